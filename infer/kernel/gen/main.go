@@ -1,0 +1,21 @@
+// Command gen writes the x86 kernels, each once for AVX2 and once for AVX-512 with VNNI.
+package main
+
+import "github.com/mmcloughlin/avo/build"
+
+func main() {
+	build.ConstraintExpr("amd64")
+	for _, s := range []isa{{"AVX2", 8}, {"AVX512", 16}} {
+		s.product(false)
+		s.product(true)
+		s.peak()
+		s.norm()
+		s.gelu()
+		s.softmax()
+		s.bounds()
+		s.quantize()
+		s.addScaled()
+		s.dot()
+	}
+	build.Generate()
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (s isa) norm() {
+	s.begin("norm", "func(dst, x, gain, bias []float32, share, epsilon float32)")
+	dst, x, gain, bias := base("dst"), base("x"), base("gain"), base("bias")
+	share := s.argument("share")
+
+	acc := s.partials(s.zero)
+	s.each(func(p int, at at) { VADDPS(at(x), acc[p], acc[p]) })
+	mean := s.reduce(VADDPS, acc)
+	VMULPS(share, mean, mean)
+
+	acc = s.partials(s.zero)
+	s.each(func(p int, at at) {
+		d := s.vec()
+		VSUBPS(at(x), mean, d)
+		VFMADD231PS(d, d, acc[p])
+	})
+	scale := s.reduce(VADDPS, acc)
+	VFMADD213PS(s.argument("epsilon"), share, scale)
+	VSQRTPS(scale, scale)
+	VDIVPS(scale, s.constant(1), scale)
+
+	s.each(func(_ int, at at) {
+		v := s.load(at(x))
+		VSUBPS(mean, v, v)
+		VMULPS(scale, v, v)
+		VFMADD132PS(at(gain), s.load(at(bias)), v)
+		VMOVUPS(v, at(dst))
+	})
+	end()
+}
+
+// exp2 loads its constants and returns the steps that replace v by 2^v, to a relative 4e-6.
+// Powers are held within ±60, so that no product of the result is infinite or denormal.
+func (s isa) exp2() func(v reg.VecVirtual) {
+	lowest, highest := s.constant(-60), s.constant(60)
+	rounder := s.constant(3 << 22) // adding it leaves the nearest integer in the low bits
+	var terms []reg.VecVirtual     // Taylor's series of 2^f, for |f| <= 1/2
+	for i, c := 0, 1.0; i < 6; i, c = i+1, c*math.Ln2/float64(i+1) {
+		terms = append(terms, s.constant(float32(c)))
+	}
+	return func(v reg.VecVirtual) {
+		whole, f := s.vec(), s.vec()
+		VMAXPS(lowest, v, v)
+		VMINPS(highest, v, v)
+		VADDPS(rounder, v, whole)
+		VSUBPS(rounder, whole, f)
+		VSUBPS(f, v, f)
+		VMOVAPS(terms[len(terms)-1], v)
+		for i := len(terms) - 2; i >= 0; i-- {
+			VFMADD213PS(terms[i], f, v)
+		}
+		VPSLLD(U8(23), whole, whole)
+		VPADDD(whole, v, v)
+	}
+}
+
+func (s isa) gelu() {
+	s.begin("gelu", "func(dst, x []float32)")
+	dst, x := base("dst"), base("x")
+	exp2, slope, one := s.exp2(), s.constant(-1.702*math.Log2E), s.constant(1)
+	s.each(func(_ int, at at) {
+		v, e := s.load(at(x)), s.vec()
+		VMULPS(slope, v, e)
+		exp2(e)
+		VADDPS(one, e, e)
+		VDIVPS(e, v, v)
+		VMOVUPS(v, at(dst))
+	})
+	end()
+}
+
+func (s isa) softmax() {
+	s.begin("softmax", "func(x []float32, scale float32)")
+	x := base("x")
+	acc := s.partials(func() reg.VecVirtual { return s.load(Mem{Base: x}) })
+	s.each(func(p int, at at) { VMAXPS(at(x), acc[p], acc[p]) })
+	top := s.reduce(VMAXPS, acc)
+
+	scale := s.argument("scale")
+	VMULPS(s.constant(-math.Log2E), scale, scale)
+	exp2, sum := s.exp2(), s.zero()
+	s.each(func(_ int, at at) {
+		v := s.vec()
+		VSUBPS(at(x), top, v)
+		VMULPS(scale, v, v)
+		exp2(v)
+		VADDPS(v, sum, sum)
+		VMOVUPS(v, at(x))
+	})
+	share := s.reduce(VADDPS, []reg.VecVirtual{sum})
+	VDIVPS(share, s.constant(1), share)
+
+	s.each(func(_ int, at at) {
+		v := s.vec()
+		VMULPS(at(x), share, v)
+		VMOVUPS(v, at(x))
+	})
+	end()
+}
+
+func (s isa) bounds() {
+	s.begin("bounds", "func(x []float32) (low, high float32)")
+	x := base("x")
+	low, high := s.partials(s.zero), s.partials(s.zero)
+	s.each(func(p int, at at) {
+		v := s.load(at(x))
+		VMINPS(v, low[p], low[p])
+		VMAXPS(v, high[p], high[p])
+	})
+	Store(s.reduce(VMINPS, low).AsX(), Return("low"))
+	Store(s.reduce(VMAXPS, high).AsX(), Return("high"))
+	end()
+}
+
+func (s isa) quantize() {
+	s.begin("quantize", "func(dst []uint8, x []float32, gain, zero float32)")
+	dst, x := base("dst"), base("x")
+	gain, zero := s.argument("gain"), s.argument("zero")
+	var floor, order reg.VecVirtual
+	if s.wide() {
+		floor = s.zero()
+	} else { // packing interleaves the halves of the vectors; this order undoes that
+		order = s.vec()
+		VPMOVZXBD(ConstData("unpack", U64(0x0703060205010400)), order)
+	}
+	var parts []reg.VecVirtual
+	s.each(func(p int, at at) {
+		v, to := s.load(at(x)), at(dst)
+		to.Scale, to.Disp = 1, 0
+		VFMADD213PS(zero, gain, v)
+		VCVTPS2DQ(v, v)
+		if s.wide() {
+			VPMAXSD(floor, v, v)
+			VPMOVUSDB(v, to.Offset(p*s.lanes))
+		} else if parts = append(parts, v); len(parts) == 4 {
+			VPACKSSDW(parts[1], parts[0], parts[0])
+			VPACKSSDW(v, parts[2], v)
+			VPACKUSWB(v, parts[0], v)
+			VPERMD(v, order, v)
+			VMOVUPS(v, to)
+		}
+	})
+	end()
+}
+
+func (s isa) addScaled() {
+	s.begin("addScaled", "func(dst, x []float32, scale float32)")
+	dst, x, scale := base("dst"), base("x"), s.argument("scale")
+	s.each(func(_ int, at at) {
+		v := s.load(at(dst))
+		VFMADD231PS(at(x), scale, v)
+		VMOVUPS(v, at(dst))
+	})
+	end()
+}
+
+func (s isa) dot() {
+	s.begin("dot", "func(x, y []float32) float32")
+	x, y := base("x"), base("y")
+	acc := s.partials(s.zero)
+	s.each(func(p int, at at) { VFMADD231PS(at(x), s.load(at(y)), acc[p]) })
+	Store(s.reduce(VADDPS, acc).AsX(), ReturnIndex(0))
+	end()
+}

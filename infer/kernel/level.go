@@ -1,0 +1,46 @@
+// Package kernel holds the arithmetic under the models: matrix products and operations on rows,
+// in generated x86 assembly and in plain Go. Nothing here allocates or starts a goroutine.
+package kernel
+
+import (
+	"fmt"
+	"slices"
+)
+
+//go:generate go run -C gen . -out ../x86_amd64.s -stubs ../x86_amd64.go -pkg kernel
+
+// Block divides the length of every row, and is the width of a panel of a matrix product.
+const Block = 32
+
+// Pad rounds n up to a whole number of blocks.
+func Pad(n int) int { return (n + Block - 1) / Block * Block }
+
+// Level is a set of kernels. All levels share one layout of weights and get the same integer
+// sums; their floating-point results differ only in rounding.
+type Level int
+
+// The levels, slowest first.
+const (
+	Go     Level = iota
+	AVX2         // with FMA
+	AVX512       // with VNNI
+)
+
+var levelNames = []string{"go", "avx2", "avx512"}
+
+func (l Level) String() string { return levelNames[l] }
+
+// Levels lists the levels that this processor runs, slowest first.
+func Levels() []Level { return []Level{Go, AVX2, AVX512}[:best()+1] }
+
+// ParseLevel reads a level's name; "auto" and "" are the fastest that this processor runs.
+func ParseLevel(name string) (Level, error) {
+	if name == "" || name == "auto" {
+		return best(), nil
+	}
+	l := Level(slices.Index(levelNames, name))
+	if !slices.Contains(Levels(), l) {
+		return Go, fmt.Errorf("this processor has no %q kernels: use auto or one of %v", name, Levels())
+	}
+	return l, nil
+}

@@ -1,0 +1,12 @@
+//go:build !amd64
+
+package kernel
+
+func best() Level { return Go }
+
+var sets = [...]set{Go: plain}
+
+func (Level) run(t *tile, integer bool) { plainTile(t, integer) }
+
+// Peak returns 0: only assembly can run on registers alone.
+func (Level) Peak(int) int { return 0 }
