@@ -90,7 +90,7 @@ func (d dialer) Dial(network, address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return boundConn{conn, context.AfterFunc(d.ctx, func() { _ = conn.Close() })}, nil
+	return &boundConn{conn, context.AfterFunc(d.ctx, func() { _ = conn.Close() })}, nil
 }
 
 type boundConn struct {
@@ -98,7 +98,7 @@ type boundConn struct {
 	unbind func() bool
 }
 
-func (c boundConn) Close() error {
+func (c *boundConn) Close() error {
 	c.unbind()
 	return c.Conn.Close()
 }
