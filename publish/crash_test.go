@@ -1,0 +1,156 @@
+//go:build linux || darwin
+
+package publish_test
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"tubelet/publish"
+)
+
+func TestMain(m *testing.M) {
+	if dir := os.Getenv("PUBLISH_TEST_DIR"); dir != "" {
+		obey(publish.Options{Dir: dir, URL: os.Getenv("PUBLISH_TEST_URL"), Listen: anyPort, Logger: slog.New(slog.DiscardHandler)})
+		return
+	}
+	m.Run()
+}
+
+// obey is the child process. It answers each line of its input with one line.
+func obey(o publish.Options) {
+	p := must(publish.Open(context.Background(), o))
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit)
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		switch h := p.Health(); lines.Text() {
+		case "url":
+			fmt.Println(p.URL())
+		case "health":
+			fmt.Printf("waiting=%d disk=%t broker=%t\n", h.Waiting, h.Disk == nil, h.Broker == nil)
+		case "fill": // every write to a file now fails, as on a full disk
+			fmt.Println(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: limit.Max}))
+		case "free":
+			fmt.Println(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+		default:
+			fmt.Println(p.Event(event(lines.Text())))
+		}
+	}
+}
+
+type child struct {
+	t   *testing.T
+	cmd *exec.Cmd
+	in  io.Writer
+	out *bufio.Scanner
+}
+
+func startChild(t *testing.T, o publish.Options) *child {
+	cmd := exec.Command(must(os.Executable()))
+	cmd.Env = append(os.Environ(), "PUBLISH_TEST_DIR="+o.Dir, "PUBLISH_TEST_URL="+o.URL)
+	cmd.Stderr = t.Output()
+	c := &child{t, cmd, must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))}
+	check(t, cmd.Start())
+	t.Cleanup(c.kill)
+	return c
+}
+
+func (c *child) ask(line string) string {
+	must(fmt.Fprintln(c.in, line))
+	if !c.out.Scan() {
+		c.t.Fatal("the child died")
+	}
+	return c.out.Text()
+}
+
+func (c *child) do(lines ...string) {
+	c.t.Helper()
+	for _, line := range lines {
+		if answer := c.ask(line); answer != "<nil>" {
+			c.t.Fatalf("%s: %s", line, answer)
+		}
+	}
+}
+
+func (c *child) await(health string) {
+	c.t.Helper()
+	eventually(c.t, health, func() bool { return strings.Contains(c.ask("health"), health) })
+}
+
+func (c *child) kill() {
+	_ = c.cmd.Process.Kill()
+	_ = c.cmd.Wait()
+}
+
+func TestSIGKILL(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"embedded", "external"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			o, forget := publish.Options{Dir: t.TempDir(), Listen: anyPort}, func() {}
+			if name == "external" {
+				b := startBroker(t)
+				o.URL, forget = b.url, forgetfulStream(t, b)
+			}
+			random := rand.New(rand.NewPCG(1, 2))
+			var want []string
+			for round := range 8 {
+				c := startChild(t, o)
+				for i := range random.IntN(6) {
+					id := fmt.Sprint("r", round, "e", i)
+					c.do(id+".start", id+".end")
+					want = append(want, id+".start", id+".end")
+				}
+				id := fmt.Sprint("r", round)
+				c.do(id+".start", id+".1")
+				want = append(want, id+".start", id+".1", id+".end/restart")
+				time.Sleep(time.Duration(random.IntN(1000)) * time.Microsecond)
+				c.kill()
+				forget()
+			}
+			p := open(t, o)
+			delivered(t, p)
+			wantStored(t, p.URL(), want...)
+		})
+	}
+}
+
+func TestFullDiskDoesNotStopDelivery(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	forget := forgetfulStream(t, b)
+	o := publish.Options{Dir: t.TempDir(), URL: b.url}
+	c := startChild(t, o)
+	c.do("a.start", "fill", "a.end", "b.start")
+	c.await("waiting=0 disk=false")
+	wantStored(t, b.url, "a.start", "a.end", "b.start")
+
+	c.do("free", "b.1")
+	c.await("disk=true")
+	c.kill()
+	forget()
+	finish(t, open(t, o))
+	wantStored(t, b.url, "a.start", "a.end", "b.start", "b.1", "b.end/restart")
+}
+
+func TestEmbeddedServerRecoversFromAFullDisk(t *testing.T) {
+	t.Parallel()
+	c := startChild(t, publish.Options{Dir: t.TempDir()})
+	c.do("a.start")
+	c.await("waiting=0")
+	c.do("fill", "a.end", "b.start")
+	c.await("waiting=2 disk=false broker=false")
+	c.do("free", "b.end")
+	c.await("waiting=0 disk=true broker=true")
+	wantStored(t, c.ask("url"), "a.start", "a.end", "b.start", "b.end")
+}
