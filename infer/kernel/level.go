@@ -31,12 +31,12 @@ var levelNames = []string{"go", "avx2", "avx512"}
 func (l Level) String() string { return levelNames[l] }
 
 // Levels lists the levels that this processor runs, slowest first.
-func Levels() []Level { return []Level{Go, AVX2, AVX512}[:best()+1] }
+func Levels() []Level { return []Level{Go, AVX2, AVX512}[:Best()+1] }
 
 // ParseLevel reads a level's name; "auto" and "" are the fastest that this processor runs.
 func ParseLevel(name string) (Level, error) {
 	if name == "" || name == "auto" {
-		return best(), nil
+		return Best(), nil
 	}
 	l := Level(slices.Index(levelNames, name))
 	if !slices.Contains(Levels(), l) {

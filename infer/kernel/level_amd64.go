@@ -2,7 +2,8 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-func best() Level {
+// Best is the fastest level that this processor runs.
+func Best() Level {
 	switch x := cpu.X86; {
 	case x.HasAVX512VNNI && x.HasAVX512DQ && x.HasAVX512BW:
 		return AVX512

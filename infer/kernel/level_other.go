@@ -2,7 +2,8 @@
 
 package kernel
 
-func best() Level { return Go }
+// Best is the fastest level that this processor runs.
+func Best() Level { return Go }
 
 var sets = [...]set{Go: plain}
 

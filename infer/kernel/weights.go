@@ -6,7 +6,7 @@ import "math"
 const strip = 16
 
 // Floats is the right side of a float32 product. The element at depth k of column c is
-// Data[c/16*Strip + k*Step + c%16], so a matrix stored by rows has Strip 16 and Step its width.
+// Data[c/16*Strip + k*Step + c%16].
 type Floats struct {
 	Data        []float32
 	Step, Strip int
@@ -16,6 +16,9 @@ type Floats struct {
 func PackedFloats(data []float32, depth int) Floats {
 	return Floats{Data: data, Step: strip, Strip: strip * depth}
 }
+
+// RowFloats reads data as a matrix stored by rows.
+func RowFloats(data []float32, cols int) Floats { return Floats{Data: data, Step: cols, Strip: strip} }
 
 // Set stores one column.
 func (w Floats) Set(column int, values []float32) {

@@ -1,0 +1,126 @@
+// Package clipper turns frames into sliding, overlapping clips, and cuts them into tubelets.
+package clipper
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"tubelet/decode"
+)
+
+// Options says how clips are made.
+type Options struct {
+	// Frames is the number of frames in a clip, spread evenly over Length.
+	Frames int
+	Length time.Duration
+	// Hop is the time from one clip to the next.
+	Hop time.Duration
+	// Ignore lists the areas that are painted grey.
+	Ignore []Box
+}
+
+// Rate is the number of frames a second that the clips need.
+func (o Options) Rate() float64 { return float64(o.Frames) / o.Length.Seconds() }
+
+// Clip is a run of frames of one size. Overlapping clips share their frames, so they are not to
+// be changed. A frame is repeated where the source was slower than the clip's rate.
+type Clip struct {
+	Frames []*decode.Frame
+	// Cut says that the clip does not continue the one before it.
+	Cut bool
+}
+
+// Last is the newest frame, whose times are the clip's.
+func (c Clip) Last() *decode.Frame { return c.Frames[len(c.Frames)-1] }
+
+// Run makes clips until in is closed or ctx ends. It does not close out.
+func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip) error {
+	w := window{Options: o}
+	for {
+		var clips []Clip
+		f, more := decode.Frame{}, false
+		select {
+		case f, more = <-in:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if more {
+			clips = w.add(&f)
+		} else {
+			clips = w.flush()
+		}
+		for _, c := range clips {
+			select {
+			case out <- c:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		if !more {
+			return nil
+		}
+	}
+}
+
+// window holds the newest frames, one for each slot of time.
+type window struct {
+	Options
+	frames  []*decode.Frame
+	origin  time.Duration // the time of slot 0
+	slot    int           // of the newest frame
+	due     float64       // the slot that ends the next clip
+	unsent  bool          // the newest frame is in no clip yet
+	started bool          // a clip has gone out since the last cut
+}
+
+func (w *window) add(f *decode.Frame) (clips []Clip) {
+	if n := len(w.frames); n > 0 && (f.Cut || f.Width != w.frames[n-1].Width || f.Height != w.frames[n-1].Height) {
+		clips = w.flush()
+	}
+	if len(w.frames) == 0 {
+		w.origin, w.slot, w.due = f.Time, -1, float64(w.Frames-1)
+	}
+	// A frame may be one slot early: the decoder's slots need not start where these do.
+	slot := int((f.Time - w.origin + time.Millisecond).Seconds() * w.Rate())
+	if slot < w.slot {
+		return clips
+	}
+	slot = max(slot, w.slot+1)
+	for _, b := range w.Ignore {
+		b.paint(f)
+	}
+	for range min(slot-w.slot-1, w.Frames) {
+		w.frames = append(w.frames, w.frames[len(w.frames)-1])
+	}
+	w.frames = append(w.frames, f)
+	w.frames = slices.Delete(w.frames, 0, max(len(w.frames)-w.Frames, 0))
+	w.slot, w.unsent = slot, true
+
+	if late := float64(slot) - w.due + 1e-6; late >= 0 {
+		hop := w.Hop.Seconds() * w.Rate()
+		w.due += hop * (math.Floor(late/hop) + 1)
+		clips = append(clips, w.clip())
+	}
+	return clips
+}
+
+// clip stretches the frames over a whole clip if there are too few.
+func (w *window) clip() Clip {
+	c := Clip{Frames: make([]*decode.Frame, w.Frames), Cut: !w.started}
+	for i := range c.Frames {
+		c.Frames[i] = w.frames[i*len(w.frames)/w.Frames]
+	}
+	w.unsent, w.started = false, true
+	return c
+}
+
+// flush ends a run of frames, so that its tail is seen too, however short the run was.
+func (w *window) flush() (clips []Clip) {
+	if w.unsent {
+		clips = append(clips, w.clip())
+	}
+	*w = window{Options: w.Options}
+	return clips
+}

@@ -1,0 +1,51 @@
+// Package infer turns clips into logits. It defines what a model is, and schedules the clips of
+// many views on one.
+package infer
+
+import (
+	"time"
+
+	"tubelet/decode"
+)
+
+// Input is what a model wants its clips to be.
+type Input struct {
+	// Frames are spread evenly over a clip, which is Length long unless the user says otherwise.
+	Frames int
+	Length time.Duration
+	// Short is the length of a frame's short side, in pixels. The long side is a multiple of
+	// Multiple, and at most MaxLong.
+	Short, Multiple, MaxLong int
+}
+
+// Model recognises actions in clips.
+type Model interface {
+	Input() Input
+	// NewView starts the state that a model keeps for one series of clips.
+	NewView() View
+	// Run returns a reading for each job. The jobs of one view are neighbours, and in order. Calls
+	// may overlap if they share no view, and a reading does not depend on the rest of its batch.
+	Run(jobs []Job) []Reading
+}
+
+// View is a model's private state for one series of clips. It knows a frame that it has seen by
+// its address.
+type View interface {
+	// Work is what the view has cost so far. It may not be called during Run.
+	Work() Work
+}
+
+// Work counts frames that a model was given, their patches, and the patches that it computed.
+type Work struct{ Frames, Patches, Computed int }
+
+// Job is one clip of a view.
+type Job struct {
+	View   View
+	Frames []*decode.Frame
+}
+
+// Reading is what a model saw in a clip. It may be shared, so it is not to be changed.
+type Reading struct {
+	// Logits has an entry for each of the model's labels.
+	Logits []float32
+}

@@ -1,0 +1,118 @@
+// Package nn is the few coarse operations that models are written in, and the processor's
+// implementation of them. Operations return no error: a wrong shape is a bug, and a bad file is
+// refused when it is loaded.
+package nn
+
+// Tensor is a handle on a matrix, one token a row. Widths are multiples of 32.
+type Tensor interface {
+	Shape() (rows, cols int)
+}
+
+// Precision is the arithmetic of a linear layer.
+type Precision int
+
+const (
+	// Int8 quantises weights per output and activations per token.
+	Int8 Precision = iota
+	// Float32 is the published arithmetic.
+	Float32
+)
+
+// Linear is a handle on a layer's weights and bias.
+type Linear interface {
+	// Set stores the weights and bias of one output. Calls for different outputs may overlap.
+	Set(output int, weights []float32, bias float32)
+}
+
+// Norm is a layer norm.
+type Norm struct {
+	Gain, Bias Tensor
+	Epsilon    float32
+}
+
+// Fused is what a linear layer does besides its product: y = Add + W * GELU(Norm(x)) + b.
+// Each part is optional.
+type Fused struct {
+	Norm *Norm
+	GELU bool
+	Add  Tensor
+}
+
+// Backend holds what outlives a pass. It is safe for concurrent use.
+type Backend interface {
+	NewLinear(in, out int, p Precision) Linear
+	NewConstant(rows, cols int, values []float32) Tensor
+	// NewMemory makes room for the keys and values of some tokens.
+	NewMemory(slots, width int) Memory
+	Begin() Pass
+}
+
+// Pass runs operations for one goroutine. Its tensors last until Release or End. A row of a
+// result never depends on the other sequences in the batch.
+type Pass interface {
+	// Input makes a tensor. Calls of fill may overlap.
+	Input(rows, cols int, fill func(row int, dst []float32)) Tensor
+	// Read returns a row, which lasts as long as the tensor.
+	Read(x Tensor, row int) []float32
+	// Columns returns a range of x's columns, which lasts as long as x.
+	Columns(x Tensor, first, cols int) Tensor
+
+	Linear(x Tensor, l Linear, f Fused) Tensor
+	Norm(x Tensor, n *Norm) Tensor
+	Attend(q, k, v Tensor, a Attention) Tensor
+	// Mix gathers and sums rows. The rows of b, which may be nil, are numbered after those of a.
+	Mix(m *Mix, a, b Tensor) Tensor
+
+	// Release frees every tensor of the pass except those given.
+	Release(keep ...Tensor)
+	End()
+}
+
+// Memory is a handle on keys and values that stay from one pass to the next.
+type Memory interface {
+	Slots() int
+}
+
+// Held is the entry of Span.Keys for a slot that keeps its key and value.
+const Held = -1
+
+// Attention is multi-head attention over a ragged batch.
+type Attention struct {
+	Heads int
+	// Causal lets a span's i-th query see only slots 0 to i.
+	Causal bool
+	// Spans cover the result's rows in order. Spans that share a Memory are neighbours, and
+	// each sees what the one before it stored.
+	Spans []Span
+}
+
+// Span is one sequence of a batch.
+type Span struct {
+	// First and Rows are its range of queries.
+	First, Rows int
+	// Keys has, for each slot attended to, the row of the keys and values that fills it.
+	Keys []int
+	// Memory is optional unless a slot is Held.
+	Memory Memory
+	// Watch is optional.
+	Watch *Watch
+}
+
+// Watch receives what the significance of a span's tokens is computed from.
+type Watch struct {
+	// Queries is set by the caller: how many of the span's first queries to record.
+	Queries int
+	// Weights is the attention matrix, by head, query and slot.
+	Weights []float32
+	// ValueNorms is the length of each value, by head and slot.
+	ValueNorms []float32
+}
+
+// Sequence is a span whose tokens attend to each other.
+func Sequence(first, rows int) Span {
+	keys := make([]int, rows)
+	for i := range keys {
+		keys[i] = first + i
+	}
+	return Span{First: first, Rows: rows, Keys: keys}
+}

@@ -1,0 +1,107 @@
+package nn
+
+import "tubelet/infer/kernel"
+
+// rowGrain is how many rows a thread takes at a time.
+const rowGrain = 8
+
+type inputJob struct {
+	out  kernel.Matrix
+	fill func(row int, dst []float32)
+}
+
+func (j *inputJob) do(row, _ int) { j.fill(row, j.out.Row(row)) }
+
+func (p *pass) Input(rows, cols int, fill func(row int, dst []float32)) Tensor {
+	out := p.newMatrix(rows, cols)
+	p.input = inputJob{out.Matrix, fill}
+	p.run(&p.input, rows, rowGrain)
+	p.input.fill = nil
+	return out
+}
+
+type mixJob struct {
+	level     kernel.Level
+	mix       *Mix
+	a, b, out kernel.Matrix
+}
+
+func (j *mixJob) do(row, _ int) {
+	dst := j.out.Row(row)
+	for i, t := range j.mix.row(row) {
+		from := j.a
+		if t.row >= j.a.Rows {
+			from, t.row = j.b, t.row-j.a.Rows
+		}
+		if i == 0 && t.weight == 1 {
+			copy(dst, from.Row(t.row))
+			continue
+		}
+		if i == 0 {
+			clear(dst)
+		}
+		j.level.AddScaled(dst, from.Row(t.row), t.weight)
+	}
+}
+
+func (p *pass) Mix(m *Mix, a, b Tensor) Tensor {
+	out := p.newMatrix(m.Rows(), matrixOf(a).Cols)
+	p.mix = mixJob{level: p.level, mix: m, a: matrixOf(a), out: out.Matrix}
+	if b != nil {
+		p.mix.b = matrixOf(b)
+	}
+	p.run(&p.mix, m.Rows(), rowGrain)
+	return out
+}
+
+// prepareJob normalises, activates and quantises each row while it is in the nearest cache.
+type prepareJob struct {
+	pass      *pass
+	fused     Fused
+	x, out    kernel.Matrix // without out, the result goes to quantized
+	quantized kernel.Quantized
+}
+
+func (j *prepareJob) do(row, thread int) {
+	level, x := j.pass.level, j.x.Row(row)
+	var dst []float32
+	if j.out.Data != nil {
+		dst = j.out.Row(row)
+	} else {
+		dst = j.pass.scratch[thread].row
+	}
+	if n := j.fused.Norm; n != nil {
+		level.Norm(dst, x, matrixOf(n.Gain).Data, matrixOf(n.Bias).Data, n.Epsilon)
+		x = dst[:len(x)]
+	}
+	if j.fused.GELU {
+		level.GELU(dst, x)
+		x = dst[:len(x)]
+	}
+	if j.out.Data == nil {
+		j.quantized.Affine[row] = level.Quantize(j.quantized.Data[row*len(x):], x)
+	}
+}
+
+func (p *pass) prepareFloats(x kernel.Matrix, f Fused) *matrix {
+	out, j := p.newMatrix(x.Rows, x.Cols), &p.prepare
+	j.pass, j.fused, j.x, j.out = p, f, x, out.Matrix
+	p.run(j, x.Rows, rowGrain)
+	return out
+}
+
+// prepareBytes returns rows that last until its next call.
+func (p *pass) prepareBytes(x kernel.Matrix, f Fused) kernel.Quantized {
+	for i := range p.scratch {
+		p.scratch[i].row = resize(p.scratch[i].row, x.Cols)
+	}
+	j := &p.prepare
+	j.pass, j.fused, j.x, j.out = p, f, x, kernel.Matrix{}
+	j.quantized = kernel.Quantized{
+		Data: resize(j.quantized.Data, x.Rows*x.Cols), Affine: resize(j.quantized.Affine, x.Rows), Cols: x.Cols,
+	}
+	p.run(j, x.Rows, rowGrain)
+	return j.quantized
+}
+
+func (p *pass) Norm(x Tensor, n *Norm) Tensor { return p.prepareFloats(matrixOf(x), Fused{Norm: n}) }

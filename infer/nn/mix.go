@@ -1,0 +1,40 @@
+package nn
+
+// Mix describes a tensor whose rows are weighted sums of another's: gathering, pooling and adding
+// are all mixes. The zero value has no rows.
+type Mix struct {
+	terms []term
+	ends  []int
+}
+
+type term struct {
+	row    int
+	weight float32
+}
+
+// Sum adds a row that is the sum of the given ones. Given one, it is a copy.
+func (m *Mix) Sum(rows ...int) {
+	for _, r := range rows {
+		m.Term(r, 1)
+	}
+	m.Close()
+}
+
+// Term adds weight times a row to the row that is being built.
+func (m *Mix) Term(row int, weight float32) { m.terms = append(m.terms, term{row, weight}) }
+
+// Close ends the row that is being built.
+func (m *Mix) Close() { m.ends = append(m.ends, len(m.terms)) }
+
+// Rows is the number of rows so far.
+func (m *Mix) Rows() int { return len(m.ends) }
+
+// Reset removes all rows and keeps the memory.
+func (m *Mix) Reset() { m.terms, m.ends = m.terms[:0], m.ends[:0] }
+
+func (m *Mix) row(r int) []term {
+	if r == 0 {
+		return m.terms[:m.ends[0]]
+	}
+	return m.terms[m.ends[r-1]:m.ends[r]]
+}

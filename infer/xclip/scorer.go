@@ -1,0 +1,81 @@
+package xclip
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"tubelet/infer/kernel"
+	"tubelet/infer/nn"
+)
+
+// scorer compares clips with labels. A logit is a scaled cosine.
+type scorer struct {
+	Labels
+	units   [][]float32 // the vectors, at length one
+	scale   float32
+	prompts promptGenerator
+}
+
+func loadScorer(w nn.Weights, labels Labels) scorer {
+	s := scorer{
+		Labels:  labels,
+		scale:   float32(math.Exp(float64(w.Values("logit_scale")[0]))),
+		prompts: loadPrompts(w.At("prompts_generator")),
+	}
+	for _, v := range labels.Vectors {
+		s.units = append(s.units, withLength(v, 1))
+	}
+	return s
+}
+
+func withLength(v []float32, length float32) []float32 {
+	scaled, level := make([]float32, len(v)), kernel.Best()
+	level.AddScaled(scaled, v, length/float32(math.Sqrt(float64(level.Dot(v, v)))))
+	return scaled
+}
+
+// forward gives each clip its reading, from its row of vectors.
+func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
+	type entry struct {
+		logit *float32
+		clip  []float32
+	}
+	var prompted []*clip
+	var entries []entry
+	var text [][]float32
+	for i, c := range clips {
+		vector, logits := withLength(p.Read(vectors, i), s.scale), make([]float32, len(s.units))
+		for l, unit := range s.units {
+			logits[l] = kernel.Best().Dot(vector, unit)
+		}
+		c.reading.Logits = logits
+		if s.Shortlist == 0 || slices.Max(logits[:s.Classes]) < s.Floor {
+			continue
+		}
+		prompted = append(prompted, c)
+		for _, l := range highest(logits[:s.Classes], s.Shortlist) {
+			entries, text = append(entries, entry{&logits[l], vector}), append(text, slices.Clone(s.Vectors[l]))
+		}
+	}
+	if len(prompted) == 0 {
+		return
+	}
+	s.prompts.forward(p, prompted, text)
+	for i, e := range entries {
+		*e.logit = kernel.Best().Dot(e.clip, withLength(text[i], 1))
+	}
+}
+
+// highest returns the places of the n highest values.
+func highest(values []float32, n int) (best []int) {
+	for i, v := range values {
+		if len(best) == n && v <= values[best[n-1]] {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(best, v, func(b int, v float32) int { return cmp.Compare(v, values[b]) })
+		best = slices.Insert(best, at, i)
+		best = best[:min(len(best), n)]
+	}
+	return best
+}
