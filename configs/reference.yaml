@@ -1,0 +1,93 @@
+# Every setting, at its default. A line that starts with "#" and no space is an
+# example: take the "#" away to use it. docs/configuration.md has the rules.
+
+# Sources of video, by name. The name appears in events and in subjects.
+cameras:
+  #hall:
+    # An rtsp:// or http:// address, webcam:0, or a file. The only required key.
+    #url: rtsp://hall-camera.example/stream2
+    # The login, if the address does not hold it. Nothing needs URL escaping here.
+    #user: viewer
+    #password: ${HALL_PASSWORD}
+    # How RTSP carries the video: auto, tcp or udp.
+    #transport: auto
+    # Play a file over and over, as if it were a live camera.
+    #loop: false
+    # Degrees clockwise that set the picture upright: 0, 90, 180 or 270.
+    #rotate: 0
+    # The true shape of a stretched picture, as 16:9 or 1.78. Default: the stream's.
+    #aspect: "16:9"
+    # Overrides the hwaccel at the end of this file.
+    #hwaccel: vaapi
+    # Names from the actions section, or Kinetics labels. Default: all that are watched.
+    #actions: [cycling, jogging]
+    # Boxes to disregard, such as a clock or a television: left, top, right and
+    # bottom, from 0 to 1.
+    #ignore: [[0, 0, 0.3, 0.08]]
+    # Thresholds for this camera alone, by action.
+    #thresholds: {cycling: 0.7}
+
+# What to watch for, by name. With none, the 400 Kinetics labels are watched.
+actions:
+  #cycling:
+    # The words that the model is given. Default: the name.
+    #describe: riding a bike
+    # The score at which an event starts: above 0, at most 1.
+    #threshold: 0.5
+    # How long the action must last to become an event.
+    #min_duration: 500ms
+    # How long after an event ends before the same action can start another.
+    #cooldown: 5s
+
+clip:
+  # How much video is judged at once: 250ms to 60s.
+  length: 2s
+  # The time between the starts of clips: from 250ms to the length.
+  hop: 500ms
+
+nats:
+  # An external server, or several with commas between. Empty: the embedded one.
+  url: ""
+  # The embedded server's address. It asks for no login, so this must be loopback.
+  listen: 127.0.0.1:4222
+  # The start of every subject.
+  prefix: tubelet
+  # The JetStream stream that stores events. One that already exists on an
+  # external server keeps its own replicas and limits.
+  stream: TUBELET
+  # The oldest events go when either limit is reached.
+  max_age: 30d
+  max_bytes: 1GiB
+
+  # The rest is for an external server.
+  # Copies of the stream in a cluster: 1 to 5.
+  replicas: 1
+  # The JetStream domain, when connecting through a leaf node.
+  domain: ""
+  # The login: a credentials file, a token, or a user and password.
+  creds: ""
+  token: ""
+  user: ""
+  password: ""
+  # PEM files.
+  tls:
+    # The authority that signed the server's certificate. Empty: the system's.
+    ca: ""
+    # This client's certificate and its key: both or neither.
+    cert: ""
+    key: ""
+
+# xclip, which is downloaded on first use, or a folder that holds its files.
+model: xclip
+# The folder for the outbox and the embedded server's store. Empty: your state folder.
+data: ""
+# multi spends less on the still and unimportant parts of a picture; full computes every token.
+granularity: multi
+# The frame encoder's arithmetic: int8 or float32.
+precision: int8
+# The instruction set: auto, avx512, avx2, or go for no assembly.
+kernels: auto
+# Threads for the model. 0: one for each core.
+threads: 0
+# Hardware decoding for every camera: a name from `ffmpeg -hwaccels`. Empty: software.
+hwaccel: ""

@@ -1,0 +1,98 @@
+// Package config reads and checks Tubelet's YAML configuration.
+//
+// Every error is one line. None repeats a value that could be a secret.
+package config
+
+import (
+	"time"
+
+	"tubelet/publish"
+)
+
+// DefaultModel is the value of Config.Model that names the built-in model and not a folder.
+const DefaultModel = "xclip"
+
+// Config holds every setting. configs/reference.yaml explains each.
+type Config struct {
+	Cameras []Camera // in the file's order
+	Actions []Action // in the file's order; with none, the Kinetics labels are watched
+	Clip    Clip
+	NATS    NATS
+
+	Model       string // DefaultModel or a folder
+	Data        string // a folder; empty for the user's state folder
+	Granularity string // multi or full
+	Precision   string // int8 or float32
+	Kernels     string // auto, avx512, avx2 or go
+	Threads     int    // 0 for all cores
+	HWAccel     string // for cameras that name none; empty for software decoding
+}
+
+// Camera is one source of video. Its zero values are its defaults.
+type Camera struct {
+	Name           string
+	URL            string
+	User, Password string
+	Transport      string // tcp, udp, or auto, which empty also means
+	Loop           bool
+	Rotate         int                // degrees clockwise
+	Aspect         float64            // width over height; 0 for the stream's own
+	HWAccel        string             // empty for Config.HWAccel
+	Actions        []string           // defined actions or Kinetics labels; empty for all that are watched
+	Ignore         []Box              // parts of the picture to disregard
+	Thresholds     map[string]float64 // by action name
+}
+
+// Box is a part of the picture, as shares of its width and height from the top left corner.
+type Box struct{ Left, Top, Right, Bottom float64 }
+
+// Action is something to watch for. A nil field leaves the default of package smooth.
+type Action struct {
+	Name        string
+	Describe    string // the words given to the model; Load makes it Name where the file has none
+	Threshold   *float64
+	MinDuration *time.Duration
+	Cooldown    *time.Duration
+}
+
+// Clip says how much video is judged at once, and how often.
+type Clip struct{ Length, Hop time.Duration }
+
+// NATS says where events go.
+type NATS struct {
+	URL      string // empty for the embedded server
+	Listen   string // the embedded server's host:port
+	Prefix   string
+	Stream   string
+	Replicas int
+	MaxAge   time.Duration
+	MaxBytes int64
+	Domain   string
+
+	Creds          string // a file
+	Token          string
+	User, Password string
+	TLS            TLS
+}
+
+// TLS names PEM files.
+type TLS struct{ CA, Cert, Key string }
+
+// Default returns the settings of an empty file.
+func Default() Config {
+	return Config{
+		Clip: Clip{Length: 2 * time.Second, Hop: 500 * time.Millisecond},
+		NATS: NATS{
+			Listen:   publish.DefaultListen,
+			Prefix:   publish.DefaultPrefix,
+			Stream:   publish.DefaultStream,
+			Replicas: 1,
+			MaxAge:   publish.DefaultMaxAge,
+			MaxBytes: publish.DefaultMaxBytes,
+		},
+		Model:       DefaultModel,
+		Granularity: "multi",
+		Precision:   "int8",
+		Kernels:     "auto",
+	}
+}

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+)
+
+func (c *Config) read(v value) error {
+	return fields{
+		"cameras": named(func(name string, v value) error {
+			c.Cameras = append(c.Cameras, Camera{Name: name})
+			return c.Cameras[len(c.Cameras)-1].read(v)
+		}),
+		"actions": named(func(name string, v value) error {
+			c.Actions = append(c.Actions, Action{Name: name})
+			return c.Actions[len(c.Actions)-1].read(v)
+		}),
+		"clip":        fields{"length": duration(&c.Clip.Length), "hop": duration(&c.Clip.Hop)}.read,
+		"nats":        c.NATS.read,
+		"model":       model(&c.Model),
+		"data":        path(&c.Data),
+		"granularity": text(&c.Granularity),
+		"precision":   text(&c.Precision),
+		"kernels":     text(&c.Kernels),
+		"threads":     integer(&c.Threads),
+		"hwaccel":     text(&c.HWAccel),
+	}.read(v)
+}
+
+func (c *Camera) read(v value) error {
+	return fields{
+		"url":       source(&c.URL),
+		"user":      text(&c.User),
+		"password":  secret(&c.Password),
+		"transport": text(&c.Transport),
+		"loop":      boolean(&c.Loop),
+		"rotate":    integer(&c.Rotate),
+		"aspect":    ratio(&c.Aspect),
+		"hwaccel":   text(&c.HWAccel),
+		"actions":   c.readActions,
+		"ignore":    items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", func(b *Box) reader { return b.read }),
+		"thresholds": named(func(name string, v value) error {
+			var threshold float64
+			err := number(&threshold)(v)
+			if c.Thresholds == nil {
+				c.Thresholds = map[string]float64{}
+			}
+			c.Thresholds[name] = threshold
+			return err
+		}),
+	}.read(v)
+}
+
+func (c *Camera) readActions(v value) error {
+	// An empty list reads as "none" but would mean "all".
+	if v.node.kind == list && len(v.node.children) == 0 {
+		return v.key.errorf("is empty; name an action, or leave the key out to watch for all")
+	}
+	return items(&c.Actions, "[jogging, riding a bike]", text)(v)
+}
+
+func (b *Box) read(v value) error {
+	isBlank := func(c child) bool { return c.node.kind == blank }
+	if v.node.kind != list || len(v.node.children) != 4 || slices.ContainsFunc(v.node.children, isBlank) {
+		return v.key.errorf("expected a box, [left, top, right, bottom], inside the list of boxes")
+	}
+	var edges []float64
+	err := items(&edges, "[0, 0, 0.3, 0.1]", number)(v)
+	*b = Box{edges[0], edges[1], edges[2], edges[3]}
+	return err
+}
+
+func (a *Action) read(v value) error {
+	err := fields{
+		"describe":     text(&a.Describe),
+		"threshold":    optional(&a.Threshold, number),
+		"min_duration": optional(&a.MinDuration, duration),
+		"cooldown":     optional(&a.Cooldown, duration),
+	}.read(v)
+	a.Describe = cmp.Or(a.Describe, a.Name)
+	return err
+}
+
+func (n *NATS) read(v value) error {
+	return fields{
+		"url":       text(&n.URL),
+		"listen":    text(&n.Listen),
+		"prefix":    text(&n.Prefix),
+		"stream":    text(&n.Stream),
+		"replicas":  integer(&n.Replicas),
+		"max_age":   duration(&n.MaxAge),
+		"max_bytes": size(&n.MaxBytes),
+		"domain":    text(&n.Domain),
+		"creds":     path(&n.Creds),
+		"token":     secret(&n.Token),
+		"user":      text(&n.User),
+		"password":  secret(&n.Password),
+		"tls":       fields{"ca": path(&n.TLS.CA), "cert": path(&n.TLS.Cert), "key": path(&n.TLS.Key)}.read,
+	}.read(v)
+}

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+func (c Config) validateCameras() error {
+	if len(c.Cameras) > maxCameras {
+		return key{"cameras"}.errorf("there are %d, and the limit is %d", len(c.Cameras), maxCameras)
+	}
+	names, actions := slugs{}, newVocabulary(c.Actions)
+	for _, camera := range c.Cameras {
+		k := key{"cameras", camera.Name}
+		if err := cmp.Or(names.claim(camera.Name, k), camera.validate(k), camera.validateActions(k, actions)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c Camera) validate(k key) error {
+	for i, b := range c.Ignore {
+		if inside := 0 <= b.Left && b.Left < b.Right && b.Right <= 1 && 0 <= b.Top && b.Top < b.Bottom && b.Bottom <= 1; !inside {
+			return k.child("ignore").item(i).errorf("edges must be from 0 to 1, with left < right and top < bottom")
+		}
+	}
+	return cmp.Or(
+		require(c.URL != "", k, "needs a url"),
+		oneOf(cmp.Or(c.Transport, "auto"), k.child("transport"), "auto", "tcp", "udp"),
+		require(slices.Contains([]int{0, 90, 180, 270}, c.Rotate), k.child("rotate"), "must be 0, 90, 180 or 270"),
+		require(c.Aspect == 0 || c.Aspect >= 0.1 && c.Aspect <= 10, k.child("aspect"), "must be from 1:10 to 10:1"),
+		validateHWAccel(c.HWAccel, k.child("hwaccel")),
+	)
+}
+
+func (c Camera) validateActions(k key, known *vocabulary) error {
+	listed := map[string]bool{}
+	for i, name := range c.Actions {
+		item := k.child("actions").item(i)
+		if err := cmp.Or(known.use(name, item), require(!listed[name], item, "%q is listed twice", name)); err != nil {
+			return err
+		}
+		listed[name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Thresholds)) {
+		entry := k.child("thresholds", name)
+		if err := cmp.Or(known.use(name, entry), validateThreshold(new(c.Thresholds[name]), entry)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
