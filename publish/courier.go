@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -24,11 +25,13 @@ type courier struct {
 	entries  chan entry   // the outbox's head; closed to finish
 	acks     chan uint64  // the stream sequence of each entry
 	fleeting chan message // scores and heartbeats
+	copies   chan message // waiting entries, for the bypass
 	faults   chan error   // why delivery stands still; nil when it moves
 
-	link  *link
-	held  *entry
-	floor uint64 // a stream sequence that lies before every entry still waiting
+	link   *link
+	bypass *nats.Conn // open while the embedded server cannot store
+	held   *entry
+	floor  uint64 // a stream sequence that lies before every entry still waiting
 }
 
 // link is one connection.
@@ -41,7 +44,9 @@ type link struct {
 
 func (c *courier) dial(ctx context.Context) error {
 	if c.server != nil {
-		if err := c.server.revive(); err != nil {
+		err := c.server.revive()
+		c.setBypass(ctx, errors.Is(err, errStoreFull))
+		if err != nil {
 			return err
 		}
 	}
@@ -72,6 +77,7 @@ func (c *courier) explain(link context.Context, js jetstream.JetStream, err erro
 
 // run delivers until entries is closed or ctx ends.
 func (c *courier) run(ctx context.Context) {
+	defer c.setBypass(ctx, false)
 	for delay := minRetry; ctx.Err() == nil; delay = min(2*delay, maxRetry) {
 		var err error
 		if c.link == nil {
@@ -156,7 +162,7 @@ func (c *courier) deliver() (err error) {
 	return nil
 }
 
-// pause waits, and discards scores and heartbeats, which would arrive stale.
+// pause waits. It keeps no scores or heartbeats, which would arrive stale.
 func (c *courier) pause(ctx context.Context, d time.Duration) (finished bool) {
 	for timer := time.After(d); ; {
 		select {
@@ -165,7 +171,10 @@ func (c *courier) pause(ctx context.Context, d time.Duration) (finished bool) {
 				return true
 			}
 			c.held = &e
-		case <-c.fleeting:
+		case m := <-c.fleeting:
+			c.sendPast(m)
+		case m := <-c.copies:
+			c.sendPast(m)
 		case <-timer:
 			return false
 		case <-ctx.Done():

@@ -29,17 +29,22 @@ func TestMain(m *testing.M) {
 
 // obey is the child process. It answers each line of its input with one line.
 func obey(o publish.Options) {
-	p := must(publish.Open(context.Background(), o))
 	var limit syscall.Rlimit
 	_ = syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit)
+	// fill makes every write to a file fail, as on a full disk.
+	fill := func() error { return syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: limit.Max}) }
+	if os.Getenv("PUBLISH_TEST_FULL") != "" {
+		_ = fill()
+	}
+	p := must(publish.Open(context.Background(), o))
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		switch h := p.Health(); lines.Text() {
 		case "url":
 			fmt.Println(p.URL())
 		case "health":
 			fmt.Printf("waiting=%d disk=%t broker=%t\n", h.Waiting, h.Disk == nil, h.Broker == nil)
-		case "fill": // every write to a file now fails, as on a full disk
-			fmt.Println(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Max: limit.Max}))
+		case "fill":
+			fmt.Println(fill())
 		case "free":
 			fmt.Println(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 		default:
@@ -55,9 +60,10 @@ type child struct {
 	out *bufio.Scanner
 }
 
-func startChild(t *testing.T, o publish.Options) *child {
+func startChild(t *testing.T, o publish.Options, env ...string) *child {
 	cmd := exec.Command(must(os.Executable()))
 	cmd.Env = append(os.Environ(), "PUBLISH_TEST_DIR="+o.Dir, "PUBLISH_TEST_URL="+o.URL)
+	cmd.Env = append(cmd.Env, env...)
 	cmd.Stderr = t.Output()
 	c := &child{t, cmd, must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))}
 	check(t, cmd.Start())
@@ -143,14 +149,40 @@ func TestFullDiskDoesNotStopDelivery(t *testing.T) {
 	wantStored(t, b.url, "a.start", "a.end", "b.start", "b.1", "b.end/restart")
 }
 
-func TestEmbeddedServerRecoversFromAFullDisk(t *testing.T) {
+func TestEmbeddedServerOnAFullDisk(t *testing.T) {
 	t.Parallel()
 	c := startChild(t, publish.Options{Dir: t.TempDir()})
 	c.do("a.start")
 	c.await("waiting=0")
-	c.do("fill", "a.end", "b.start")
-	c.await("waiting=2 disk=false broker=false")
+	nc := client(t, c.ask("url")).Conn()
+	starts := must(nc.SubscribeSync("tubelet.event.*.*.start"))
+	check(t, nc.Flush())
+
+	c.do("fill", "a.end")
+	for _, id := range []string{"b.start", "c.start"} {
+		c.do(id)
+		if got := must(starts.NextMsg(patience)).Header.Get("Nats-Msg-Id"); got != id {
+			t.Fatalf("a plain subscriber got %s, want %s", got, id)
+		}
+	}
+	c.await("waiting=3 disk=false broker=false")
 	c.do("free", "b.end")
 	c.await("waiting=0 disk=true broker=true")
-	wantStored(t, c.ask("url"), "a.start", "a.end", "b.start", "b.end")
+	wantStored(t, c.ask("url"), "a.start", "a.end", "b.start", "c.start", "b.end")
+}
+
+func TestStartOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	o := publish.Options{Dir: t.TempDir()}
+	c := startChild(t, o)
+	c.do("a.start")
+	c.await("waiting=0")
+	c.kill()
+
+	c = startChild(t, o, "PUBLISH_TEST_FULL=1")
+	c.do("b.start")
+	c.await("disk=false broker=false")
+	c.do("free")
+	c.await("waiting=0 disk=true broker=true")
+	wantStored(t, c.ask("url"), "a.start", "a.end/restart", "b.start")
 }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 )
+
+var errStoreFull = errors.New("the embedded NATS server cannot write")
 
 // embedded is a JetStream server inside this process.
 type embedded struct {
@@ -92,7 +95,11 @@ func (e *embedded) revive() error {
 	err := os.WriteFile(probe, make([]byte, 1<<20), 0o600)
 	_ = os.Remove(probe)
 	if err != nil {
-		return fmt.Errorf("the embedded NATS server cannot write to %s (%w): free some space", e.dir, cause(err))
+		// With JetStream off, no copy sent past the stream can land in it out of order.
+		if err := e.server.ShutdownJetStream(); err != nil {
+			return err
+		}
+		return fmt.Errorf("%w to %s (%w): free some space", errStoreFull, e.dir, cause(err))
 	}
 	e.stop()
 	return e.start()

@@ -74,7 +74,9 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 		case r := <-p.requests:
 			refusal := ErrClosed
 			if closing != nil {
-				refusal = k.outbox.add(r.message)
+				if refusal = k.outbox.add(r.message); refusal == nil {
+					k.copyPast(r.message)
+				}
 				k.save()
 			}
 			r.reply <- refusal
@@ -126,7 +128,13 @@ func (k *keeper) brokerChanged(err error) {
 	} else if err == nil && k.broker != nil {
 		k.logger.Info("NATS takes events again", "waiting", len(k.outbox.queue))
 	}
+	wasFull := errors.Is(k.broker, errStoreFull)
 	k.broker = err
+	if !wasFull {
+		for _, e := range k.outbox.queue {
+			k.copyPast(e.message)
+		}
+	}
 }
 
 func (k *keeper) logShed() {

@@ -90,6 +90,29 @@ func TestRefusedLoginIsRetried(t *testing.T) {
 	}
 }
 
+func TestRestrictedUser(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t, func(o *server.Options) {
+		o.Users = []*server.User{{Username: "ann", Password: "hush", Permissions: &server.Permissions{
+			Subscribe: &server.SubjectPermission{Allow: []string{"_INBOX.>"}},
+			Publish: &server.SubjectPermission{Allow: []string{
+				"tubelet.>", "$JS.API.STREAM.INFO.TUBELET", "$JS.API.STREAM.CREATE.TUBELET", "$JS.API.STREAM.MSG.GET.TUBELET",
+			}},
+		}}}
+	})
+	o := publish.Options{URL: withLogin(b, "ann:hush"), Dir: t.TempDir()}
+	// What waits across a restart is looked up in the stream before it is sent.
+	b.stop()
+	p := open(t, o)
+	send(t, p, "a.start", "a.end")
+	wantError(t, p.Close(expired()), "2 messages")
+	b.start()
+	finish(t, open(t, o))
+
+	o.Dir, o.Stream = "", "OTHER"
+	wantError(t, openError(t, o), "widen this user's permissions")
+}
+
 func TestCredentialsFile(t *testing.T) {
 	t.Parallel()
 	operator, account, system, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())

@@ -98,6 +98,8 @@ func TestBadEventsAreRefused(t *testing.T) {
 	wantError(t, p.Event(event("a.1")), "is not open")
 	send(t, p, "a.start")
 	wantError(t, p.Event(event("a.start")), "has started already")
+	send(t, p, "a.1")
+	wantError(t, p.Event(event("a.1")), "repeats its Seq")
 	send(t, p, "a.end")
 	wantError(t, p.Event(event("a.end")), "is not open")
 }

@@ -28,7 +28,7 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 	}()
 	c := &courier{
 		entries: make(chan entry), acks: make(chan uint64, 1),
-		fleeting: make(chan message, 1024), faults: make(chan error),
+		fleeting: make(chan message, 1024), copies: make(chan message, 1024), faults: make(chan error),
 	}
 	if o.Dir != "" {
 		if err := k.recover(o); err != nil {
@@ -56,8 +56,8 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 		if err != nil && (o.Dir == "" || isSettingError(err)) {
 			return nil, err
 		}
-		k.brokerChanged(err)
 		k.courier, p.fleeting = c, c.fleeting
+		k.brokerChanged(err)
 	}
 	go k.run(life, p)
 	return p, nil

@@ -32,7 +32,7 @@ type outbox struct {
 
 // add queues m, unless it would break the order start, update, end.
 func (o *outbox) add(m message) error {
-	_, isOpen := o.open[m.EventID]
+	latest, isOpen := o.open[m.EventID]
 	switch {
 	case m.Kind == kindStatus:
 	case m.Kind == kindStart && isOpen:
@@ -41,6 +41,8 @@ func (o *outbox) add(m message) error {
 		return fmt.Errorf("%d events are open: end some before starting another", maxOpen)
 	case m.Kind != kindStart && !isOpen:
 		return fmt.Errorf("event %s is not open: it has ended already, or never started", m.EventID)
+	case m.ID == latest.ID: // the server would drop it as a duplicate
+		return fmt.Errorf("event %s repeats its Seq: raise it for each update", m.EventID)
 	case m.Kind == kindEnd:
 		delete(o.open, m.EventID)
 		o.journal.remove(record{bucketOpen, m.EventID})
