@@ -46,7 +46,7 @@ func (p *Process) Fault() error {
 	switch {
 	case p.Said("Unrecognized option"):
 		return errors.New("this FFmpeg is too old; install version 5.1 or later")
-	case p.CutOff():
+	case p.CutOff() && !p.Said("detected only with low score"): // that is, by its name alone
 		return errors.New("the video is cut off or still being written; copy or record it again")
 	case p.Said("exceeds specified max pixel count"):
 		return errors.New("the picture is larger than 40 megapixels; use a smaller one")

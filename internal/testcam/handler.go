@@ -1,7 +1,9 @@
 package testcam
 
 import (
+	"encoding/base64"
 	"fmt"
+	"slices"
 
 	"github.com/bluenviron/gortsplib/v5"
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
@@ -18,8 +20,15 @@ func cameraNumber(path string) (n int, ok bool) {
 	return n, err == nil && n >= 0
 }
 
+func (h handler) authorized(conn *gortsplib.ServerConn, req *base.Request) bool {
+	o := h.options
+	// gortsplib's own check of Basic fails on a password with a colon.
+	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte(o.User+":"+o.Password))
+	return o.User == "" || !o.Digest && slices.Contains(req.Header["Authorization"], basic) || conn.VerifyCredentials(req, o.User, o.Password)
+}
+
 func (h handler) admit(conn *gortsplib.ServerConn, req *base.Request, path string) (*base.Response, *gortsplib.ServerStream, error) {
-	if h.options.User != "" && !conn.VerifyCredentials(req, h.options.User, h.options.Password) {
+	if !h.authorized(conn, req) {
 		return answer(base.StatusUnauthorized), nil, liberrors.ErrServerAuth{}
 	}
 	h.mu.Lock()
