@@ -1,6 +1,9 @@
 package decode
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // clock turns a stream's timestamps into times that start at zero and always rise.
 type clock struct {
@@ -12,12 +15,20 @@ type clock struct {
 	withheld      bool
 }
 
-// withhold notes that a frame was left out as damaged.
-func (c *clock) withhold(h header) {
-	if !c.begun {
-		c.begun, c.stamp = true, h.stamp // offsets into a file still count from its first frame
+// admit reports whether a frame is whole, and counts in damaged, if not nil, those that are not.
+func (c *clock) admit(h header, damaged *atomic.Int64) bool {
+	lost := h.refused
+	if h.damaged {
+		lost++
+		if !c.begun {
+			c.begun, c.stamp = true, h.stamp // offsets into a file still count from its first frame
+		}
 	}
-	c.withheld = true
+	c.withheld = c.withheld || lost > 0
+	if damaged != nil {
+		damaged.Add(lost)
+	}
+	return !h.damaged
 }
 
 // set fills in f.Time and f.Cut. A step forward of more than longest is a jump, and so is a step

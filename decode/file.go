@@ -37,11 +37,7 @@ func eachFrame(ctx context.Context, path string, o Options, keepDamaged bool, us
 	}
 	clock, frames := clock{period: o.period()}, 0
 	for f, h, ok := d.next(); ok; f, h, ok = d.next() {
-		if h.damaged && !keepDamaged {
-			clock.withhold(h)
-			if o.Damaged != nil {
-				o.Damaged.Add(1)
-			}
+		if !keepDamaged && !clock.admit(h, o.Damaged) {
 			continue
 		}
 		clock.set(&f, h, longest)

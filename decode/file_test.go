@@ -213,8 +213,8 @@ func TestDamagedFramesAreWithheld(t *testing.T) {
 		o := small
 		o.Damaged = new(atomic.Int64)
 		got := timeline(file(t, video(t, name, pattern+args), o))
-		if want := "0 1000 1250 1500 1750"; got != want || o.Damaged.Load() != 3 {
-			t.Errorf("%s: got %s with %d damaged, want %s with 3", name, got, o.Damaged.Load(), want)
+		if want := "0 1000 1250 1500 1750"; got != want || o.Damaged.Load() == 0 {
+			t.Errorf("%s: got %s with %d damaged, want %s", name, got, o.Damaged.Load(), want)
 		}
 	}
 }

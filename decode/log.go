@@ -15,6 +15,8 @@ var (
 	// damageLines show that a picture was patched up or lacked its reference. FFmpeg's many other
 	// complaints, about SEI and the like, leave the picture whole.
 	damageLines = [][]byte{[]byte("corrupt decoded frame"), []byte("Could not find ref with POC")}
+	// refusedLine follows a missing reference in newer versions, which then leave the picture out themselves.
+	refusedLine = []byte("Error constructing the frame RPS")
 )
 
 // header is what FFmpeg's log says about a frame on its standard output.
@@ -23,6 +25,7 @@ type header struct {
 	stamped       bool
 	width, height int
 	damaged       bool
+	refused       int64 // damaged pictures that FFmpeg left out before this one
 }
 
 // logReader finds frame headers in FFmpeg's log, and marks as damaged those from a decoding error
@@ -30,6 +33,7 @@ type header struct {
 type logReader struct {
 	fresh   bool // an error since the last header, which may be in a keyframe itself
 	damaged bool
+	refused int64
 }
 
 func (l *logReader) read(line []byte) (header, bool) {
@@ -37,9 +41,13 @@ func (l *logReader) read(line []byte) (header, bool) {
 	switch {
 	case ok:
 		l.damaged = l.fresh || l.damaged && !bytes.Contains(line, []byte(" iskey:1"))
-		l.fresh, h.damaged = false, l.damaged
+		h.damaged, h.refused = l.damaged, l.refused
+		l.fresh, l.refused = false, 0
 	case bytes.HasSuffix(line, keyframeLine):
 		l.damaged = false
+	case bytes.Contains(line, refusedLine):
+		l.fresh = false
+		l.refused++
 	case slices.ContainsFunc(damageLines, func(s []byte) bool { return bytes.Contains(line, s) }):
 		l.fresh = true
 	}

@@ -102,6 +102,6 @@ func (o Options) args(input []string) []string {
 		args = append(args, "-hwaccel", o.HWAccel)
 	}
 	return append(append(args, input...),
-		"-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", o.filters(), "-autoscale", "0",
+		"-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", o.filters(), "-noautoscale",
 		"-threads", "1", "-fps_mode", "passthrough", "-f", "rawvideo", "-flush_packets", "1", "-avioflags", "direct", "pipe:1")
 }

@@ -77,9 +77,7 @@ func Packets(ctx context.Context, s *ingest.Session, o Options, out chan<- Frame
 	var last arrival
 	for f, h, ok := d.next(); ok; f, h, ok = d.next() {
 		dog.frames.Add(1)
-		if h.damaged {
-			clock.withhold(h)
-			s.Damaged.Add(1)
+		if !clock.admit(h, &s.Damaged) {
 			continue
 		}
 		a := arrivals.find(h.stamp)

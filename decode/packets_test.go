@@ -121,6 +121,16 @@ func TestCameraClock(t *testing.T) {
 	}
 }
 
+func TestCameraChangesSize(t *testing.T) {
+	t.Parallel()
+	wide := video(t, "a.ts", pattern+h264+"-t 0.5")
+	square := video(t, "b.ts", "-f lavfi -i testsrc2=s=96x96:r=20:d=1"+h264+"-output_ts_offset 0.5")
+	got, _ := live(t, camera(t, write(t, "both.ts", read(t, wide), read(t, square)), testcam.Options{}), 4)
+	if d := distance(got[2], file(t, square, small)[0]); timeline(got) != "0 250 | 500 750" || d > 1 {
+		t.Errorf("got %s, and a frame of %s that differs by %.1f", timeline(got), size(got[2]), d)
+	}
+}
+
 func TestLossGivesNoDamagedFrame(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {

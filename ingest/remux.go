@@ -141,6 +141,8 @@ func (r remux) relay(ctx context.Context, p *ffmpeg.Process, video *mkv.Reader, 
 func (r remux) failure(p *ffmpeg.Process) error {
 	_, opened := p.Input()
 	switch {
+	case p.Killed():
+		return fault{DecoderFailed, p.Fault().Error()}
 	case opened && !r.convert:
 		return errConvert
 	case p.Said("Connection refused", "Failed to resolve", "No route to host", "Connection timed out", "Network is unreachable"):

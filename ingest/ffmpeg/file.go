@@ -44,6 +44,8 @@ func (p *Process) CutOff() bool { return p.Said("moov atom not found", "partial 
 func (p *Process) Fault() error {
 	in, opened := p.Input()
 	switch {
+	case p.Killed():
+		return errors.New("FFmpeg crashed or was killed; check this machine's free memory if this repeats")
 	case p.Said("Unrecognized option"):
 		return errors.New("this FFmpeg is too old; install version 5.1 or later")
 	case p.CutOff() && !p.Said("detected only with low score"): // that is, by its name alone
@@ -59,5 +61,5 @@ func (p *Process) Fault() error {
 	case !opened && in.Format == "":
 		return errors.New("this is not a video in a known format; give MP4, MKV, AVI, MPEG-TS or the like")
 	}
-	return errors.New("the video is damaged, or FFmpeg was stopped; check that it plays")
+	return errors.New("FFmpeg cannot decode the video; check that it plays")
 }

@@ -96,6 +96,12 @@ func (p *Process) Wait() error {
 	return p.err
 }
 
+// Killed waits for the child to end, and reports whether a signal ended it.
+func (p *Process) Killed() bool {
+	exit, ok := errors.AsType[*exec.ExitError](p.Wait())
+	return ok && !exit.Exited()
+}
+
 // Close kills the child if it still runs, and waits for it.
 func (p *Process) Close() error {
 	p.kill()
