@@ -206,6 +206,31 @@ func TestPacketsEndWithTheSession(t *testing.T) {
 	}
 }
 
+func TestNoFrameWaitsForTheNextPacket(t *testing.T) {
+	t.Parallel()
+	for _, args := range []string{h264, h265 + ":bframes=0", "-c:v mjpeg"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		src := ingest.Source{URL: video(t, "a.mkv", pattern+args), Loop: true}
+		must(t, ingest.Watch(ctx, src, func(ctx context.Context, s *ingest.Session) error {
+			defer cancel()
+			packets, out := make(chan ingest.Packet, 1), make(chan decode.Frame)
+			go func() {
+				defer close(out)
+				_ = decode.Packets(ctx, &ingest.Session{Track: s.Track, Packets: packets}, decode.Options{Short: 64}, out)
+			}()
+			for i := range 5 {
+				p := <-s.Packets
+				packets <- p
+				if f := <-out; !f.Arrived.Equal(p.Arrived) {
+					t.Errorf("%s: packet %d did not give its frame", args, i)
+					break
+				}
+			}
+			return nil
+		}, func(ingest.Status) {}))
+	}
+}
+
 func TestUndecodablePacketsAreAnError(t *testing.T) {
 	t.Parallel()
 	packets := make(chan ingest.Packet)

@@ -117,6 +117,29 @@ func TestVideoOverHTTPPlaysInRealTime(t *testing.T) {
 	}
 }
 
+func TestLiveHLSGoesOnPastItsFirstPlaylist(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Dir(video(t, "a.m3u8", clip+"-vf loop=3:20,setpts=N/20/TB -g 20 -hls_time 1 -hls_list_size 0"))
+	began := time.Now()
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/live.m3u8" {
+			http.ServeFile(w, r, filepath.Join(dir, r.URL.Path))
+			return
+		}
+		_, _ = io.WriteString(w, "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n")
+		for i := range min(2+int(time.Since(began).Seconds()), 4) {
+			_, _ = fmt.Fprintf(w, "#EXTINF:1,\na%d.ts\n", i)
+		}
+	})
+	w := watch(t, Source{URL: url + "/live.m3u8"})
+	w.expect(Connected)
+	for first := next(t, w.packets); next(t, w.packets).Time-first.Time < 2500*time.Millisecond; {
+		if len(w.statuses) > 0 {
+			t.Fatal(<-w.statuses)
+		}
+	}
+}
+
 func TestLoopPlaysInRealTimeAndGoesOn(t *testing.T) {
 	t.Parallel()
 	path, began := video(t, "a.mp4", clip+"-t 0.3"), time.Now()
