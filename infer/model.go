@@ -48,4 +48,6 @@ type Job struct {
 type Reading struct {
 	// Logits has an entry for each of the model's labels.
 	Logits []float32
+	// Vector describes the clip, at length one.
+	Vector []float32
 }

@@ -76,7 +76,7 @@ func (p problem) prepare(l Level, integer bool) func() []float32 {
 	for r := range rows {
 		q.Affine[r] = l.Quantize(q.Data[r*depth:], p.x.Row(r))
 	}
-	to := Result{Matrix{make([]float32, rows*p.cols), rows, p.cols, p.cols}, p.bias, p.add}
+	to := Result{Matrix{make([]float32, rows*p.cols), rows, p.cols, p.cols}, p.bias, Matrix{p.add, rows, p.cols, p.cols}}
 	return func() []float32 {
 		for c := 0; c < p.cols; c += Block {
 			if integer {

@@ -78,7 +78,7 @@ func plainTile(t *tile, integer bool) {
 		for c, v := range sums {
 			v += *offset[float32](t.bias, 4*c)
 			if t.add != nil {
-				v += *offset[float32](t.add, r*t.outStride+4*c)
+				v += *offset[float32](t.add, r*t.addStride+4*c)
 			}
 			*offset[float32](t.out, r*t.outStride+4*c) = v
 		}

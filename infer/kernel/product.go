@@ -16,6 +16,9 @@ func (m Matrix) Part(row, rows, col, cols int) Matrix {
 	return Matrix{m.Data[row*m.Stride+col:], rows, cols, m.Stride}
 }
 
+// Band returns the rows from first up to end, sharing their memory.
+func (m Matrix) Band(first, end int) Matrix { return m.Part(first, end-first, 0, m.Cols) }
+
 // Quantized is rows of Cols bytes, each with the Affine that Quantize gave for it.
 type Quantized struct {
 	Data   []uint8
@@ -23,12 +26,17 @@ type Quantized struct {
 	Cols   int
 }
 
+// From returns the rows from first on.
+func (q Quantized) From(first int) Quantized {
+	return Quantized{q.Data[first*q.Cols:], q.Affine[first:], q.Cols}
+}
+
 // Result says where a product goes: Out = x * w + Bias + Add.
 type Result struct {
 	Out  Matrix
 	Bias []float32
-	// Add is nil, or laid out as Out is.
-	Add []float32
+	// Add has no data, or the shape of Out.
+	Add Matrix
 }
 
 // tile is the argument of the innermost loop. Strides are in bytes.
@@ -41,7 +49,7 @@ type tile = struct {
 	ahead                    uintptr // only prefetched, so it may point anywhere
 	aheadStep                int
 	out, add                 *float32
-	outStride                int
+	outStride, addStride     int
 	bias, scale, sum, affine *float32
 }
 
@@ -82,10 +90,13 @@ func (l Level) Int8Panel(to Result, x Quantized, w Int8s, col int) {
 func (l Level) panel(to Result, col int, first tile) {
 	integer, rows := first.affine != nil, to.Out.Rows
 	_, _ = to.Out.Row(rows - 1)[col+Block-1], to.Bias[col+Block-1]
+	if to.Add.Data != nil {
+		_ = to.Add.Row(rows - 1)[col+Block-1]
+	}
 	height, width := l.tileShape(integer)
 	tiles := (rows + height - 1) / height
 	t := first
-	t.outStride = 4 * to.Out.Stride
+	t.outStride, t.addStride = 4*to.Out.Stride, 4*to.Add.Stride
 	t.aheadStep = min((4*width+tiles-1)/tiles, 64)
 	for c := 0; c < Block; c += width {
 		t.w, t.bias = offset[byte](first.w, c/strip*t.wStrip), &to.Bias[col+c]
@@ -95,10 +106,9 @@ func (l Level) panel(to Result, col int, first tile) {
 		}
 		for row, left := 0, tiles; left > 0; row, left = row+t.rows, left-1 {
 			t.rows = (rows - row + left - 1) / left
-			at := row*to.Out.Stride + col + c
-			t.x, t.out = offset[byte](first.x, row*t.xStride), &to.Out.Data[at]
-			if to.Add != nil {
-				t.add = &to.Add[at : at+(t.rows-1)*to.Out.Stride+width][0]
+			t.x, t.out = offset[byte](first.x, row*t.xStride), &to.Out.Data[row*to.Out.Stride+col+c]
+			if to.Add.Data != nil {
+				t.add = &to.Add.Data[row*to.Add.Stride+col+c]
 			}
 			if integer {
 				t.affine = offset[float32](first.affine, 8*row)

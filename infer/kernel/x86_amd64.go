@@ -18,6 +18,7 @@ func floatTileAVX2(t *struct {
 	out       *float32
 	add       *float32
 	outStride int
+	addStride int
 	bias      *float32
 	scale     *float32
 	sum       *float32
@@ -38,6 +39,7 @@ func int8TileAVX2(t *struct {
 	out       *float32
 	add       *float32
 	outStride int
+	addStride int
 	bias      *float32
 	scale     *float32
 	sum       *float32
@@ -82,6 +84,7 @@ func floatTileAVX512(t *struct {
 	out       *float32
 	add       *float32
 	outStride int
+	addStride int
 	bias      *float32
 	scale     *float32
 	sum       *float32
@@ -102,6 +105,7 @@ func int8TileAVX512(t *struct {
 	out       *float32
 	add       *float32
 	outStride int
+	addStride int
 	bias      *float32
 	scale     *float32
 	sum       *float32

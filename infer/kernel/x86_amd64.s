@@ -4,34 +4,48 @@
 
 #include "textflag.h"
 
-// func floatTileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func floatTileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, FMA3, MMX+
 TEXT ·floatTileAVX2(SB), NOSPLIT, $0-8
-	MOVQ   t+0(FP), AX
-	MOVQ   (AX), CX
-	CMPQ   CX, $0x06
-	JL     under6
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	VXORPS Y10, Y10, Y10
-	VXORPS Y11, Y11, Y11
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
+	MOVQ       t+0(FP), AX
+	MOVQ       (AX), CX
+	CMPQ       CX, $0x06
+	JL         under6
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y11, Y11, Y11
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
 
 step6:
 	VMOVUPS      (SI), Y12
@@ -61,7 +75,7 @@ step6:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -74,7 +88,7 @@ step6:
 	VADDPS       32(CX), Y9, Y9
 	VADDPS       (CX), Y10, Y10
 	VADDPS       32(CX), Y11, Y11
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
@@ -98,50 +112,63 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y8, (AX)
-	VMOVUPS Y9, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y10, (AX)
-	VMOVUPS Y11, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under6:
-	CMPQ   CX, $0x05
-	JL     under5
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	VXORPS Y9, Y9, Y9
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
+	CMPQ       CX, $0x05
+	JL         under5
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y9, Y9, Y9
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
 
 step5:
 	VMOVUPS      (SI), Y10
@@ -168,7 +195,7 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -179,7 +206,7 @@ step5:
 	VADDPS       32(CX), Y7, Y7
 	VADDPS       (CX), Y8, Y8
 	VADDPS       32(CX), Y9, Y9
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
@@ -200,45 +227,56 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y8, (AX)
-	VMOVUPS Y9, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under5:
-	CMPQ   CX, $0x04
-	JL     under4
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
+	CMPQ       CX, $0x04
+	JL         under4
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
 
 step4:
 	VMOVUPS      (SI), Y8
@@ -262,7 +300,7 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -271,7 +309,7 @@ step4:
 	VADDPS       32(CX), Y5, Y5
 	VADDPS       (CX), Y6, Y6
 	VADDPS       32(CX), Y7, Y7
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
@@ -289,38 +327,47 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under4:
-	CMPQ   CX, $0x03
-	JL     under3
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
+	CMPQ       CX, $0x03
+	JL         under3
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
 
 step3:
 	VMOVUPS      (BX), Y6
@@ -340,14 +387,14 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
 	VADDPS       32(CX), Y3, Y3
 	VADDPS       (CX), Y4, Y4
 	VADDPS       32(CX), Y5, Y5
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
@@ -362,33 +409,40 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under3:
-	CMPQ   CX, $0x02
-	JL     under2
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
+	CMPQ       CX, $0x02
+	JL         under2
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
 
 step2:
 	VMOVUPS      (BX), Y4
@@ -405,12 +459,12 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
 	VADDPS       32(CX), Y3, Y3
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
@@ -422,26 +476,31 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under2:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), CX
-	MOVQ   32(AX), DX
-	MOVQ   40(AX), BX
-	MOVQ   8(AX), SI
-	MOVQ   56(AX), DI
-	MOVQ   64(AX), R8
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	ADDQ       DX, CX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), CX
+	MOVQ       32(AX), DX
+	MOVQ       40(AX), BX
+	MOVQ       8(AX), SI
+	MOVQ       56(AX), DI
+	MOVQ       64(AX), R8
 
 step1:
 	VMOVUPS      (DX), Y2
@@ -455,10 +514,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
@@ -467,20 +526,33 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
-// func int8TileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func int8TileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8TileAVX2(SB), NOSPLIT, $0-8
 	MOVQ         t+0(FP), AX
 	MOVQ         (AX), CX
 	CMPQ         CX, $0x05
 	JL           under5
+	MOVQ         72(AX), CX
+	MOVQ         88(AX), DX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -547,10 +619,10 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Y10
 	VBROADCASTSS 4(SI), Y11
 	VMOVUPS      (CX), Y12
@@ -611,7 +683,7 @@ step5:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(DX), Y9, Y9
 	VFMADD213PS  Y12, Y10, Y9
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
@@ -632,28 +704,39 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y8, (AX)
-	VMOVUPS Y9, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under5:
 	CMPQ         CX, $0x04
 	JL           under4
+	MOVQ         72(AX), CX
+	MOVQ         88(AX), DX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -711,10 +794,10 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Y8
 	VBROADCASTSS 4(SI), Y9
 	VMOVUPS      (CX), Y10
@@ -763,7 +846,7 @@ step4:
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(DX), Y7, Y7
 	VFMADD213PS  Y10, Y8, Y7
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
@@ -781,25 +864,34 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under4:
 	CMPQ         CX, $0x03
 	JL           under3
+	MOVQ         72(AX), CX
+	MOVQ         88(AX), DX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -845,10 +937,10 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Y6
 	VBROADCASTSS 4(SI), Y7
 	VMOVUPS      (CX), Y8
@@ -885,7 +977,7 @@ step3:
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(DX), Y5, Y5
 	VFMADD213PS  Y8, Y6, Y5
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
@@ -900,22 +992,29 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under3:
 	CMPQ         CX, $0x02
 	JL           under2
+	MOVQ         72(AX), CX
+	MOVQ         88(AX), DX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -952,10 +1051,10 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VMOVUPS      (CX), Y6
@@ -980,7 +1079,7 @@ step2:
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(DX), Y3, Y3
 	VFMADD213PS  Y6, Y4, Y3
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
@@ -992,17 +1091,22 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under2:
+	MOVQ         72(AX), CX
+	MOVQ         88(AX), DX
+	PREFETCHT1   (CX)
+	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	MOVQ         24(AX), CX
@@ -1030,10 +1134,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Y2
 	VBROADCASTSS 4(SI), Y3
 	VMOVUPS      (CX), Y4
@@ -1046,7 +1150,7 @@ step1:
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(DX), Y1, Y1
 	VFMADD213PS  Y4, Y2, Y1
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
@@ -1055,10 +1159,11 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), AX
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
@@ -1661,51 +1766,89 @@ loop11:
 	VZEROUPPER
 	RET
 
-// func floatTileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func floatTileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·floatTileAVX512(SB), NOSPLIT, $0-8
-	MOVQ   t+0(FP), AX
-	MOVQ   (AX), CX
-	CMPQ   CX, $0x0c
-	JL     under12
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	VXORPS Z22, Z22, Z22
-	VXORPS Z23, Z23, Z23
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	MOVQ       t+0(FP), AX
+	MOVQ       (AX), CX
+	CMPQ       CX, $0x0c
+	JL         under12
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step12:
 	VMOVUPS      (R8), Z24
@@ -1755,7 +1898,7 @@ step12:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step12
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -1780,7 +1923,7 @@ step12:
 	VADDPS       64(CX), Z21, Z21
 	VADDPS       (CX), Z22, Z22
 	VADDPS       64(CX), Z23, Z23
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store12
@@ -1822,85 +1965,121 @@ step12:
 	ADDQ         CX, DX
 
 store12:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z20, (AX)
-	VMOVUPS Z21, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z22, (AX)
-	VMOVUPS Z23, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z22, (CX)
+	VMOVUPS Z23, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under12:
-	CMPQ   CX, $0x0b
-	JL     under11
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	CMPQ       CX, $0x0b
+	JL         under11
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step11:
 	VMOVUPS      (R8), Z22
@@ -1947,7 +2126,7 @@ step11:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step11
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -1970,7 +2149,7 @@ step11:
 	VADDPS       64(CX), Z19, Z19
 	VADDPS       (CX), Z20, Z20
 	VADDPS       64(CX), Z21, Z21
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store11
@@ -2009,80 +2188,113 @@ step11:
 	ADDQ         CX, DX
 
 store11:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z20, (AX)
-	VMOVUPS Z21, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under11:
-	CMPQ   CX, $0x0a
-	JL     under10
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	CMPQ       CX, $0x0a
+	JL         under10
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step10:
 	VMOVUPS      (R8), Z20
@@ -2126,7 +2338,7 @@ step10:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step10
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2147,7 +2359,7 @@ step10:
 	VADDPS       64(CX), Z17, Z17
 	VADDPS       (CX), Z18, Z18
 	VADDPS       64(CX), Z19, Z19
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store10
@@ -2183,73 +2395,103 @@ step10:
 	ADDQ         CX, DX
 
 store10:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under10:
-	CMPQ   CX, $0x09
-	JL     under9
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x09
+	JL         under9
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step9:
 	VMOVUPS      (DI), Z18
@@ -2289,7 +2531,7 @@ step9:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step9
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2308,7 +2550,7 @@ step9:
 	VADDPS       64(CX), Z15, Z15
 	VADDPS       (CX), Z16, Z16
 	VADDPS       64(CX), Z17, Z17
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store9
@@ -2341,68 +2583,95 @@ step9:
 	ADDQ         CX, DX
 
 store9:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under9:
-	CMPQ   CX, $0x08
-	JL     under8
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x08
+	JL         under8
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step8:
 	VMOVUPS      (DI), Z16
@@ -2439,7 +2708,7 @@ step8:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step8
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2456,7 +2725,7 @@ step8:
 	VADDPS       64(CX), Z13, Z13
 	VADDPS       (CX), Z14, Z14
 	VADDPS       64(CX), Z15, Z15
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store8
@@ -2486,63 +2755,87 @@ step8:
 	ADDQ         CX, DX
 
 store8:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under8:
-	CMPQ   CX, $0x07
-	JL     under7
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x07
+	JL         under7
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step7:
 	VMOVUPS      (DI), Z14
@@ -2576,7 +2869,7 @@ step7:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step7
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2591,7 +2884,7 @@ step7:
 	VADDPS       64(CX), Z11, Z11
 	VADDPS       (CX), Z12, Z12
 	VADDPS       64(CX), Z13, Z13
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store7
@@ -2618,56 +2911,77 @@ step7:
 	ADDQ         CX, DX
 
 store7:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under7:
-	CMPQ   CX, $0x06
-	JL     under6
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x06
+	JL         under6
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step6:
 	VMOVUPS      (SI), Z12
@@ -2697,7 +3011,7 @@ step6:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2710,7 +3024,7 @@ step6:
 	VADDPS       64(CX), Z9, Z9
 	VADDPS       (CX), Z10, Z10
 	VADDPS       64(CX), Z11, Z11
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
@@ -2734,51 +3048,69 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under6:
-	CMPQ   CX, $0x05
-	JL     under5
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x05
+	JL         under5
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step5:
 	VMOVUPS      (SI), Z10
@@ -2805,7 +3137,7 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2816,7 +3148,7 @@ step5:
 	VADDPS       64(CX), Z7, Z7
 	VADDPS       (CX), Z8, Z8
 	VADDPS       64(CX), Z9, Z9
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
@@ -2837,46 +3169,61 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under5:
-	CMPQ   CX, $0x04
-	JL     under4
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x04
+	JL         under4
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step4:
 	VMOVUPS      (SI), Z8
@@ -2900,7 +3247,7 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2909,7 +3256,7 @@ step4:
 	VADDPS       64(CX), Z5, Z5
 	VADDPS       (CX), Z6, Z6
 	VADDPS       64(CX), Z7, Z7
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
@@ -2927,39 +3274,51 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under4:
-	CMPQ   CX, $0x03
-	JL     under3
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
-	MOVQ   48(AX), R10
+	CMPQ       CX, $0x03
+	JL         under3
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
+	MOVQ       48(AX), R10
 
 step3:
 	VMOVUPS      (BX), Z6
@@ -2979,14 +3338,14 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
 	VADDPS       64(CX), Z3, Z3
 	VADDPS       (CX), Z4, Z4
 	VADDPS       64(CX), Z5, Z5
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
@@ -3001,34 +3360,43 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under3:
-	CMPQ   CX, $0x02
-	JL     under2
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
-	MOVQ   48(AX), R10
+	CMPQ       CX, $0x02
+	JL         under2
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
+	MOVQ       48(AX), R10
 
 step2:
 	VMOVUPS      (BX), Z4
@@ -3045,12 +3413,12 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
 	VADDPS       64(CX), Z3, Z3
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
@@ -3062,27 +3430,33 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under2:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), CX
-	MOVQ   32(AX), DX
-	MOVQ   40(AX), BX
-	MOVQ   8(AX), SI
-	MOVQ   56(AX), DI
-	MOVQ   64(AX), R8
-	MOVQ   48(AX), R9
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), CX
+	MOVQ       32(AX), DX
+	MOVQ       40(AX), BX
+	MOVQ       8(AX), SI
+	MOVQ       56(AX), DI
+	MOVQ       64(AX), R8
+	MOVQ       48(AX), R9
 
 step1:
 	VMOVUPS      (DX), Z2
@@ -3096,10 +3470,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         96(AX), CX
+	MOVQ         104(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
@@ -3108,58 +3482,97 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
-// func int8TileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func int8TileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8TileAVX512(SB), NOSPLIT, $0-8
-	MOVQ   t+0(FP), AX
-	MOVQ   (AX), CX
-	CMPQ   CX, $0x0c
-	JL     under12
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	VXORPS Z22, Z22, Z22
-	VXORPS Z23, Z23, Z23
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	MOVQ       t+0(FP), AX
+	MOVQ       (AX), CX
+	CMPQ       CX, $0x0c
+	JL         under12
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	VXORPS     Z22, Z22, Z22
+	VXORPS     Z23, Z23, Z23
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step12:
 	VMOVUPS      (R8), Z24
@@ -3209,10 +3622,10 @@ step12:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step12
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z24
 	VBROADCASTSS 4(SI), Z25
 	VMOVUPS      (CX), Z26
@@ -3357,7 +3770,7 @@ step12:
 	VCVTDQ2PS    Z23, Z23
 	VMULPS       64(DX), Z23, Z23
 	VFMADD213PS  Z26, Z24, Z23
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store12
@@ -3399,85 +3812,121 @@ step12:
 	ADDQ         CX, DX
 
 store12:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z20, (AX)
-	VMOVUPS Z21, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z22, (AX)
-	VMOVUPS Z23, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z22, (CX)
+	VMOVUPS Z23, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under12:
-	CMPQ   CX, $0x0b
-	JL     under11
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	CMPQ       CX, $0x0b
+	JL         under11
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	VXORPS     Z20, Z20, Z20
+	VXORPS     Z21, Z21, Z21
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step11:
 	VMOVUPS      (R8), Z22
@@ -3524,10 +3973,10 @@ step11:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step11
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z22
 	VBROADCASTSS 4(SI), Z23
 	VMOVUPS      (CX), Z24
@@ -3660,7 +4109,7 @@ step11:
 	VCVTDQ2PS    Z21, Z21
 	VMULPS       64(DX), Z21, Z21
 	VFMADD213PS  Z24, Z22, Z21
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store11
@@ -3699,80 +4148,113 @@ step11:
 	ADDQ         CX, DX
 
 store11:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z20, (AX)
-	VMOVUPS Z21, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under11:
-	CMPQ   CX, $0x0a
-	JL     under10
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	LEAQ   (SI)(CX*2), DI
-	ADDQ   CX, DI
-	MOVQ   32(AX), R8
-	MOVQ   40(AX), R9
-	MOVQ   8(AX), R10
-	MOVQ   56(AX), R11
-	MOVQ   64(AX), R12
-	MOVQ   48(AX), R13
+	CMPQ       CX, $0x0a
+	JL         under10
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	VXORPS     Z18, Z18, Z18
+	VXORPS     Z19, Z19, Z19
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	LEAQ       (SI)(CX*2), DI
+	ADDQ       CX, DI
+	MOVQ       32(AX), R8
+	MOVQ       40(AX), R9
+	MOVQ       8(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       64(AX), R12
+	MOVQ       48(AX), R13
 
 step10:
 	VMOVUPS      (R8), Z20
@@ -3816,10 +4298,10 @@ step10:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step10
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z20
 	VBROADCASTSS 4(SI), Z21
 	VMOVUPS      (CX), Z22
@@ -3940,7 +4422,7 @@ step10:
 	VCVTDQ2PS    Z19, Z19
 	VMULPS       64(DX), Z19, Z19
 	VFMADD213PS  Z22, Z20, Z19
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store10
@@ -3976,73 +4458,103 @@ step10:
 	ADDQ         CX, DX
 
 store10:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under10:
-	CMPQ   CX, $0x09
-	JL     under9
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x09
+	JL         under9
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	VXORPS     Z16, Z16, Z16
+	VXORPS     Z17, Z17, Z17
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step9:
 	VMOVUPS      (DI), Z18
@@ -4082,10 +4594,10 @@ step9:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step9
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z18
 	VBROADCASTSS 4(SI), Z19
 	VMOVUPS      (CX), Z20
@@ -4194,7 +4706,7 @@ step9:
 	VCVTDQ2PS    Z17, Z17
 	VMULPS       64(DX), Z17, Z17
 	VFMADD213PS  Z20, Z18, Z17
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store9
@@ -4227,68 +4739,95 @@ step9:
 	ADDQ         CX, DX
 
 store9:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z16, (AX)
-	VMOVUPS Z17, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under9:
-	CMPQ   CX, $0x08
-	JL     under8
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x08
+	JL         under8
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	VXORPS     Z14, Z14, Z14
+	VXORPS     Z15, Z15, Z15
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step8:
 	VMOVUPS      (DI), Z16
@@ -4325,10 +4864,10 @@ step8:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step8
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z16
 	VBROADCASTSS 4(SI), Z17
 	VMOVUPS      (CX), Z18
@@ -4425,7 +4964,7 @@ step8:
 	VCVTDQ2PS    Z15, Z15
 	VMULPS       64(DX), Z15, Z15
 	VFMADD213PS  Z18, Z16, Z15
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store8
@@ -4455,63 +4994,87 @@ step8:
 	ADDQ         CX, DX
 
 store8:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under8:
-	CMPQ   CX, $0x07
-	JL     under7
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	LEAQ   (BX)(CX*2), SI
-	ADDQ   CX, SI
-	MOVQ   32(AX), DI
-	MOVQ   40(AX), R8
-	MOVQ   8(AX), R9
-	MOVQ   56(AX), R10
-	MOVQ   64(AX), R11
-	MOVQ   48(AX), R12
+	CMPQ       CX, $0x07
+	JL         under7
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	VXORPS     Z12, Z12, Z12
+	VXORPS     Z13, Z13, Z13
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	LEAQ       (BX)(CX*2), SI
+	ADDQ       CX, SI
+	MOVQ       32(AX), DI
+	MOVQ       40(AX), R8
+	MOVQ       8(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       64(AX), R11
+	MOVQ       48(AX), R12
 
 step7:
 	VMOVUPS      (DI), Z14
@@ -4545,10 +5108,10 @@ step7:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step7
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z14
 	VBROADCASTSS 4(SI), Z15
 	VMOVUPS      (CX), Z16
@@ -4633,7 +5196,7 @@ step7:
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       64(DX), Z13, Z13
 	VFMADD213PS  Z16, Z14, Z13
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store7
@@ -4660,56 +5223,77 @@ step7:
 	ADDQ         CX, DX
 
 store7:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under7:
-	CMPQ   CX, $0x06
-	JL     under6
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x06
+	JL         under6
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	VXORPS     Z10, Z10, Z10
+	VXORPS     Z11, Z11, Z11
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step6:
 	VMOVUPS      (SI), Z12
@@ -4739,10 +5323,10 @@ step6:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z12
 	VBROADCASTSS 4(SI), Z13
 	VMOVUPS      (CX), Z14
@@ -4815,7 +5399,7 @@ step6:
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       64(DX), Z11, Z11
 	VFMADD213PS  Z14, Z12, Z11
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
@@ -4839,51 +5423,69 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under6:
-	CMPQ   CX, $0x05
-	JL     under5
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x05
+	JL         under5
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	VXORPS     Z8, Z8, Z8
+	VXORPS     Z9, Z9, Z9
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step5:
 	VMOVUPS      (SI), Z10
@@ -4910,10 +5512,10 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z10
 	VBROADCASTSS 4(SI), Z11
 	VMOVUPS      (CX), Z12
@@ -4974,7 +5576,7 @@ step5:
 	VCVTDQ2PS    Z9, Z9
 	VMULPS       64(DX), Z9, Z9
 	VFMADD213PS  Z12, Z10, Z9
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
@@ -4995,46 +5597,61 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under5:
-	CMPQ   CX, $0x04
-	JL     under4
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	LEAQ   (DX)(CX*2), BX
-	ADDQ   CX, BX
-	MOVQ   32(AX), SI
-	MOVQ   40(AX), DI
-	MOVQ   8(AX), R8
-	MOVQ   56(AX), R9
-	MOVQ   64(AX), R10
-	MOVQ   48(AX), R11
+	CMPQ       CX, $0x04
+	JL         under4
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	VXORPS     Z6, Z6, Z6
+	VXORPS     Z7, Z7, Z7
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	LEAQ       (DX)(CX*2), BX
+	ADDQ       CX, BX
+	MOVQ       32(AX), SI
+	MOVQ       40(AX), DI
+	MOVQ       8(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       64(AX), R10
+	MOVQ       48(AX), R11
 
 step4:
 	VMOVUPS      (SI), Z8
@@ -5058,10 +5675,10 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z8
 	VBROADCASTSS 4(SI), Z9
 	VMOVUPS      (CX), Z10
@@ -5110,7 +5727,7 @@ step4:
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       64(DX), Z7, Z7
 	VFMADD213PS  Z10, Z8, Z7
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
@@ -5128,39 +5745,51 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under4:
-	CMPQ   CX, $0x03
-	JL     under3
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
-	MOVQ   48(AX), R10
+	CMPQ       CX, $0x03
+	JL         under3
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
+	MOVQ       48(AX), R10
 
 step3:
 	VMOVUPS      (BX), Z6
@@ -5180,10 +5809,10 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z6
 	VBROADCASTSS 4(SI), Z7
 	VMOVUPS      (CX), Z8
@@ -5220,7 +5849,7 @@ step3:
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(DX), Z5, Z5
 	VFMADD213PS  Z8, Z6, Z5
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
@@ -5235,34 +5864,43 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under3:
-	CMPQ   CX, $0x02
-	JL     under2
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), DX
-	MOVQ   32(AX), BX
-	MOVQ   40(AX), SI
-	MOVQ   8(AX), DI
-	MOVQ   56(AX), R8
-	MOVQ   64(AX), R9
-	MOVQ   48(AX), R10
+	CMPQ       CX, $0x02
+	JL         under2
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), DX
+	MOVQ       32(AX), BX
+	MOVQ       40(AX), SI
+	MOVQ       8(AX), DI
+	MOVQ       56(AX), R8
+	MOVQ       64(AX), R9
+	MOVQ       48(AX), R10
 
 step2:
 	VMOVUPS      (BX), Z4
@@ -5279,10 +5917,10 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z4
 	VBROADCASTSS 4(SI), Z5
 	VMOVUPS      (CX), Z6
@@ -5307,7 +5945,7 @@ step2:
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       64(DX), Z3, Z3
 	VFMADD213PS  Z6, Z4, Z3
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
@@ -5319,27 +5957,33 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
 under2:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   24(AX), CX
-	MOVQ   16(AX), CX
-	MOVQ   32(AX), DX
-	MOVQ   40(AX), BX
-	MOVQ   8(AX), SI
-	MOVQ   56(AX), DI
-	MOVQ   64(AX), R8
-	MOVQ   48(AX), R9
+	MOVQ       72(AX), CX
+	MOVQ       88(AX), DX
+	PREFETCHT1 (CX)
+	PREFETCHT1 64(CX)
+	ADDQ       DX, CX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVQ       24(AX), CX
+	MOVQ       16(AX), CX
+	MOVQ       32(AX), DX
+	MOVQ       40(AX), BX
+	MOVQ       8(AX), SI
+	MOVQ       56(AX), DI
+	MOVQ       64(AX), R8
+	MOVQ       48(AX), R9
 
 step1:
 	VMOVUPS      (DX), Z2
@@ -5353,10 +5997,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         96(AX), CX
-	MOVQ         104(AX), DX
-	MOVQ         112(AX), BX
-	MOVQ         120(AX), SI
+	MOVQ         104(AX), CX
+	MOVQ         112(AX), DX
+	MOVQ         120(AX), BX
+	MOVQ         128(AX), SI
 	VBROADCASTSS (SI), Z2
 	VBROADCASTSS 4(SI), Z3
 	VMOVUPS      (CX), Z4
@@ -5369,7 +6013,7 @@ step1:
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(DX), Z1, Z1
 	VFMADD213PS  Z4, Z2, Z1
-	MOVQ         88(AX), CX
+	MOVQ         96(AX), CX
 	MOVQ         80(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
@@ -5378,10 +6022,11 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), AX
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	ADDQ    CX, AX
+	MOVQ    72(AX), CX
+	MOVQ    88(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 

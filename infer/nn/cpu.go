@@ -101,8 +101,9 @@ func (p *pass) take(n int) *matrix {
 }
 
 func (p *pass) newMatrix(rows, cols int) *matrix {
-	m := p.take(rows * cols)
-	m.Matrix = kernel.Matrix{Data: m.buffer, Rows: rows, Cols: cols, Stride: cols}
+	stride := cols + 16 // an odd number of cache lines, so that a column spreads over the cache's sets
+	m := p.take(rows * stride)
+	m.Matrix = kernel.Matrix{Data: m.buffer, Rows: rows, Cols: cols, Stride: stride}
 	return m
 }
 
@@ -133,7 +134,7 @@ func (p *pass) End() {
 	p.idle = append(p.idle, p)
 }
 
-// run shares the cores evenly with the other passes.
-func (p *pass) run(j job, tasks, grain int) {
-	p.team.run(j, tasks, grain, p.threads/int(p.running.Load()))
-}
+// share is the pass's number of threads, as the cores are shared evenly with other passes.
+func (p *pass) share() int { return p.threads / int(p.running.Load()) }
+
+func (p *pass) run(j job, tasks, grain int) { p.team.run(j, tasks, grain, p.share()) }

@@ -33,19 +33,28 @@ func (l *linear) Set(output int, weights []float32, bias float32) {
 	}
 }
 
+// bandRows is the fewest rows whose arithmetic hides the reading of the weights.
+const bandRows = 24
+
+// productJob has a task for each panel of each band of rows. With a band for each thread, rows
+// stay in one core's cache from one operation to the next; cores need not share any cache.
 type productJob struct {
-	level     kernel.Level
-	layer     *linear
-	x         kernel.Matrix
-	quantized kernel.Quantized
-	to        kernel.Result
+	level         kernel.Level
+	layer         *linear
+	x             kernel.Matrix
+	quantized     kernel.Quantized
+	to            kernel.Result
+	bands, panels int
 }
 
-func (j *productJob) do(panel, _ int) {
+func (j *productJob) do(task, _ int) {
+	band, col := task/j.panels, task%j.panels*kernel.Block
+	first, end := j.x.Rows*band/j.bands, j.x.Rows*(band+1)/j.bands
+	to := kernel.Result{Out: j.to.Out.Band(first, end), Add: j.to.Add.Band(first, end), Bias: j.to.Bias}
 	if j.layer.precision == Float32 {
-		j.level.FloatPanel(j.to, j.x, j.layer.floats, panel*kernel.Block)
+		j.level.FloatPanel(to, j.x.Band(first, end), j.layer.floats, col)
 	} else {
-		j.level.Int8Panel(j.to, j.quantized, j.layer.int8s, panel*kernel.Block)
+		j.level.Int8Panel(to, j.quantized.From(first), j.layer.int8s, col)
 	}
 }
 
@@ -62,13 +71,10 @@ func (p *pass) Linear(x Tensor, l Linear, f Fused) Tensor {
 	out := p.newMatrix(j.x.Rows, len(j.layer.bias))
 	j.to = kernel.Result{Out: out.Matrix, Bias: j.layer.bias}
 	if f.Add != nil {
-		add := matrixOf(f.Add)
-		if add.Rows != out.Rows || add.Stride != out.Stride {
-			panic("nn: the residual does not fit the layer")
-		}
-		j.to.Add = add.Data
+		j.to.Add = matrixOf(f.Add)
 	}
+	j.bands, j.panels = max(min(out.Rows/bandRows, p.share()), 1), out.Cols/kernel.Block
 	p.product = j
-	p.run(&p.product, out.Cols/kernel.Block, 1)
+	p.run(&p.product, j.bands*j.panels, 1)
 	return out
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"tubelet/infer"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 )
@@ -24,14 +25,14 @@ func loadScorer(w nn.Weights, labels Labels) scorer {
 		prompts: loadPrompts(w.At("prompts_generator")),
 	}
 	for _, v := range labels.Vectors {
-		s.units = append(s.units, withLength(v, 1))
+		s.units = append(s.units, unit(v))
 	}
 	return s
 }
 
-func withLength(v []float32, length float32) []float32 {
+func unit(v []float32) []float32 {
 	scaled, level := make([]float32, len(v)), kernel.Best()
-	level.AddScaled(scaled, v, length/float32(math.Sqrt(float64(level.Dot(v, v)))))
+	level.AddScaled(scaled, v, 1/float32(math.Sqrt(float64(level.Dot(v, v)))))
 	return scaled
 }
 
@@ -45,11 +46,11 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	var entries []entry
 	var text [][]float32
 	for i, c := range clips {
-		vector, logits := withLength(p.Read(vectors, i), s.scale), make([]float32, len(s.units))
-		for l, unit := range s.units {
-			logits[l] = kernel.Best().Dot(vector, unit)
+		vector, logits := unit(p.Read(vectors, i)), make([]float32, len(s.units))
+		for l, label := range s.units {
+			logits[l] = s.scale * kernel.Best().Dot(vector, label)
 		}
-		c.reading.Logits = logits
+		c.reading = infer.Reading{Logits: logits, Vector: vector}
 		if s.Shortlist == 0 || slices.Max(logits[:s.Classes]) < s.Floor {
 			continue
 		}
@@ -63,7 +64,7 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	}
 	s.prompts.forward(p, prompted, text)
 	for i, e := range entries {
-		*e.logit = kernel.Best().Dot(e.clip, withLength(text[i], 1))
+		*e.logit = s.scale * kernel.Best().Dot(e.clip, unit(text[i]))
 	}
 }
 

@@ -183,7 +183,7 @@ func TestAStillPictureSettlesAndThenCostsLittle(t *testing.T) {
 		moving := gap(logits(m, v, before), want)
 		settled := gap(stand(3), want)
 		t.Logf("%s: %.2f from the dense reading, then %.2f", name, moving, settled)
-		if settled > 0.2 {
+		if settled > moving/3 {
 			t.Errorf("%s: stale tokens remain", name)
 		}
 		start := v.Work()

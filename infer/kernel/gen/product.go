@@ -18,7 +18,7 @@ const tileType = `struct {
 	ahead uintptr
 	aheadStep int
 	out, add *float32
-	outStride int
+	outStride, addStride int
 	bias, scale, sum, affine *float32
 }`
 
@@ -78,6 +78,7 @@ func (s isa) product(integer bool) {
 			CMPQ(count, U8(uint8(rows)))
 			JL(LabelRef(next))
 		}
+		s.prefetchOutput(rows, field)
 		acc := s.sums(rows)
 		s.accumulate(acc, integer, field)
 		s.finish(acc, integer, field)
@@ -85,6 +86,17 @@ func (s isa) product(integer bool) {
 		if rows > 1 {
 			Label(next)
 		}
+	}
+}
+
+// prefetchOutput asks for the lines that finish will write, which no hardware prefetcher foresees.
+func (s isa) prefetchOutput(rows int, field func(string) reg.Register) {
+	out, stride := field("out"), field("outStride")
+	for range rows {
+		for line := 0; line < 2*s.bytes(); line += 64 {
+			PREFETCHT1(Mem{Base: out, Disp: line})
+		}
+		ADDQ(stride, out)
 	}
 }
 
@@ -151,7 +163,7 @@ func (s isa) finish(acc sums, integer bool, field func(string) reg.Register) {
 	}
 
 	store := fmt.Sprint("store", len(acc))
-	stride, add := field("outStride"), field("add")
+	stride, add := field("addStride"), field("add")
 	TESTQ(add, add)
 	JZ(LabelRef(store))
 	for _, a := range acc {
@@ -160,7 +172,7 @@ func (s isa) finish(acc sums, integer bool, field func(string) reg.Register) {
 		ADDQ(stride, add)
 	}
 	Label(store)
-	out := field("out")
+	out, stride := field("out"), field("outStride")
 	for _, a := range acc {
 		VMOVUPS(a[0], half(out, 0))
 		VMOVUPS(a[1], half(out, 1))
