@@ -3,6 +3,7 @@
 package infer
 
 import (
+	"slices"
 	"time"
 
 	"tubelet/decode"
@@ -48,6 +49,23 @@ type Job struct {
 type Reading struct {
 	// Logits has an entry for each of the model's labels.
 	Logits []float32
+	// Shortlist has a better logit for the likeliest labels. It is empty if none is likely.
+	Shortlist []Candidate
 	// Vector describes the clip, at length one.
 	Vector []float32
+}
+
+// Refined returns the best logit known for each label.
+func (r Reading) Refined() []float32 {
+	logits := slices.Clone(r.Logits)
+	for _, c := range r.Shortlist {
+		logits[c.Label] = c.Logit
+	}
+	return logits
+}
+
+// Candidate is a label, by its place among the model's, and its logit.
+type Candidate struct {
+	Label int
+	Logit float32
 }

@@ -99,7 +99,7 @@ func flat(level int) *decode.Frame { return picture(func(int, int) int { return 
 
 // settled returns a holder that has seen a flat picture for long enough to idle.
 func settled() *Holder {
-	h := &Holder{Side: side, Threshold: 3}
+	h := &Holder{Side: side, Threshold: 3, Crowd: 4}
 	for range 2*idlePace + 1 {
 		h.Due(flat(100))
 	}
@@ -154,15 +154,29 @@ func TestLightAndCutsDropEveryToken(t *testing.T) {
 	}
 }
 
-func TestDriftNeverLeavesAPatchPastTheThreshold(t *testing.T) {
+func TestDriftLeavesNoPatchFarBehind(t *testing.T) {
 	h, computedAt := settled(), slices.Repeat([]int{100}, across*down)
 	for step := range 100 {
 		level := 100 + step/3
 		for _, p := range h.Due(flat(level)) {
 			computedAt[p] = level
 		}
-		if oldest := slices.Min(computedAt); level-oldest >= 3 {
+		if oldest := slices.Min(computedAt); level-oldest > 3 {
 			t.Fatalf("at level %d a patch is held from level %d", level, oldest)
+		}
+	}
+}
+
+func TestACrowdOfSmallChangesIsSpreadOverFrames(t *testing.T) {
+	h, f := settled(), picture(func(patch, _ int) int { return 100 + 4*(patch%2) + 60*(patch/31) })
+	first := h.Due(f)
+	if !slices.Contains(first, 31) || len(first) >= across*down/2 {
+		t.Errorf("due at first: %v", first)
+	}
+	all := slices.Concat(first, h.Due(f), h.Due(f), h.Due(f))
+	for patch := 1; patch < across*down; patch += 2 {
+		if !slices.Contains(all, patch) {
+			t.Errorf("patch %d still waits", patch)
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package granularity
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"tubelet/decode"
 )
@@ -30,10 +32,14 @@ type Holder struct {
 	Side int
 	// Threshold is the mean change, in grey levels, from which a patch has changed.
 	Threshold float32
+	// Crowd is how many changed patches are sure to be computed. Beyond that the threshold rises
+	// with a patch's rank: twice as many need twice the change. The others wait for a later frame.
+	Crowd int
 
 	computed, now []uint16 // sums over cells, one patch after another
 	turn          int
-	quiet         int // frames since the last change
+	busy          bool // most of the last frame had changed
+	quiet         int  // frames since the last change
 }
 
 // Due returns the patches to compute for the next frame, in reading order. It returns none when
@@ -46,26 +52,33 @@ func (h *Holder) Due(f *decode.Frame) []int {
 	}
 	h.sumCells(f)
 
-	changed, count, total := make([]bool, patches), 0, float32(0)
-	for p := range changed {
-		change := float32(distance(h.now[p*size:][:size], h.computed[p*size:][:size])) / float32(size*cell*cell)
-		total += change
-		if changed[p] = change >= h.Threshold; changed[p] {
-			count++
+	changes, total := make([]float32, patches), float32(0)
+	var changed []int
+	for p := range changes {
+		changes[p] = float32(distance(h.now[p*size:][:size], h.computed[p*size:][:size])) / float32(size*cell*cell)
+		if total += changes[p]; changes[p] >= h.Threshold {
+			changed = append(changed, p)
 		}
 	}
-	all := first || 8*count >= 7*patches || total >= newScene*float32(patches)
-	if h.quiet++; all || count > 0 {
+	// A calm picture that changes everywhere at once has new light, however slight.
+	all := first || total >= newScene*float32(patches) || !h.busy && 8*len(changed) >= 7*patches
+	h.busy = 2*len(changed) > patches
+	if h.quiet++; all || changed != nil {
 		h.quiet = 0
 	}
 	if h.quiet > settling && h.quiet%idlePace != 0 {
 		return nil
 	}
 
+	slices.SortStableFunc(changed, func(a, b int) int { return cmp.Compare(changes[b], changes[a]) })
+	urgent := make([]bool, patches)
+	for rank, p := range changed {
+		urgent[p] = changes[p]*float32(h.Crowd) >= h.Threshold*float32(rank+1)
+	}
 	h.turn++
 	var due []int
-	for p := range changed {
-		if all || changed[p] || (p+h.turn)%rotation == 0 {
+	for p := range patches {
+		if all || urgent[p] || (p+h.turn)%rotation == 0 {
 			due = append(due, p)
 			copy(h.computed[p*size:][:size], h.now[p*size:])
 		}

@@ -65,7 +65,7 @@ func (e *frameEncoder) newGrid(pixelsWide, pixelsHigh int) *grid {
 	g := &grid{
 		width: pixelsWide, height: pixelsHigh,
 		positions: e.positions.resized(pixelsHigh/patchSide, pixelsWide/patchSide),
-		holder:    granularity.Holder{Side: patchSide, Threshold: e.Hold},
+		holder:    granularity.Holder{Side: patchSide, Threshold: e.Hold, Crowd: e.Crowd},
 	}
 	if e.Hold > 0 && !e.Stock {
 		for i := range g.memory {

@@ -38,33 +38,30 @@ func unit(v []float32) []float32 {
 
 // forward gives each clip its reading, from its row of vectors.
 func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
-	type entry struct {
-		logit *float32
-		clip  []float32
-	}
 	var prompted []*clip
-	var entries []entry
 	var text [][]float32
 	for i, c := range clips {
-		vector, logits := unit(p.Read(vectors, i)), make([]float32, len(s.units))
+		r := &c.reading
+		r.Vector, r.Logits = unit(p.Read(vectors, i)), make([]float32, len(s.units))
 		for l, label := range s.units {
-			logits[l] = s.scale * kernel.Best().Dot(vector, label)
+			r.Logits[l] = s.scale * kernel.Best().Dot(r.Vector, label)
 		}
-		c.reading = infer.Reading{Logits: logits, Vector: vector}
-		if s.Shortlist == 0 || slices.Max(logits[:s.Classes]) < s.Floor {
+		if s.Shortlist == 0 || slices.Max(r.Logits[:s.Classes]) < s.Floor {
 			continue
 		}
 		prompted = append(prompted, c)
-		for _, l := range highest(logits[:s.Classes], s.Shortlist) {
-			entries, text = append(entries, entry{&logits[l], vector}), append(text, slices.Clone(s.Vectors[l]))
+		for _, l := range highest(r.Logits[:s.Classes], s.Shortlist) {
+			r.Shortlist, text = append(r.Shortlist, infer.Candidate{Label: l}), append(text, slices.Clone(s.Vectors[l]))
 		}
 	}
 	if len(prompted) == 0 {
 		return
 	}
 	s.prompts.forward(p, prompted, text)
-	for i, e := range entries {
-		*e.logit = s.scale * kernel.Best().Dot(e.clip, unit(text[i]))
+	for i, c := range prompted {
+		for j := range c.reading.Shortlist {
+			c.reading.Shortlist[j].Logit = s.scale * kernel.Best().Dot(c.reading.Vector, unit(text[i*s.Shortlist+j]))
+		}
 	}
 }
 

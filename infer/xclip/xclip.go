@@ -44,6 +44,8 @@ type Settings struct {
 	Stock bool
 	// Hold is the mean change, in grey levels, under which a patch keeps its tokens; 0 holds none.
 	Hold float32
+	// Crowd is the number of changed patches beyond which Hold rises; see granularity.Holder.
+	Crowd int
 	// Fine is, for each layer, the most tokens that stay fine after its attention; 0 is all.
 	Fine   [layers]int
 	Hybrid granularity.Hybrid
@@ -51,7 +53,7 @@ type Settings struct {
 
 // MultiGranular is the default: held, fine and coarse tokens in int8.
 func MultiGranular() Settings {
-	return Settings{Hold: 2.9, Fine: [layers]int{3: 40, 6: 26, 9: 16}, Hybrid: granularity.Hybrid{Units: 4}}
+	return Settings{Hold: 2.9, Crowd: 6, Fine: [layers]int{5: 36, 8: 16}, Hybrid: granularity.Hybrid{Units: 8}}
 }
 
 // Exact is the published model.

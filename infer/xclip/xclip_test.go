@@ -89,7 +89,7 @@ func draw(clip, width, frames int) (pictures []*decode.Frame) {
 }
 
 func logits(m *xclip.Model, v infer.View, frames []*decode.Frame) []float32 {
-	return m.Run([]infer.Job{{View: v, Frames: frames}})[0].Logits
+	return m.Run([]infer.Job{{View: v, Frames: frames}})[0].Refined()
 }
 
 func gap(a, b []float32) (most float64) {
@@ -153,8 +153,8 @@ func TestReadingsDoNotDependOnTheBatch(t *testing.T) {
 		}
 	}
 	for i, r := range together.Run(jobs) {
-		if !slices.Equal(r.Logits, want[i]) {
-			t.Errorf("job %d: %v in a batch, %v alone", i, r.Logits, want[i])
+		if !slices.Equal(r.Refined(), want[i]) {
+			t.Errorf("job %d: %v in a batch, %v alone", i, r.Refined(), want[i])
 		}
 	}
 }
@@ -222,4 +222,27 @@ func TestBadWeightsAreRefused(t *testing.T) {
 			t.Errorf("got %v, want the file and %q", err, want)
 		}
 	}
+}
+
+func TestADamagedTextCacheIsMadeAgain(t *testing.T) {
+	f, err := loadFixture()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := t.TempDir()
+	check := func(b nn.Backend) {
+		got, err := xclip.EmbedCached(f.dir, b, f.Labels, cache)
+		if err != nil || !slices.EqualFunc(got, f.vectors, slices.Equal) {
+			t.Fatalf("other vectors, or %v", err)
+		}
+	}
+	check(nn.NewCPU(kernel.Best(), 2))
+	check(nil) // read from the cache, with no backend to encode on
+	files, _ := filepath.Glob(filepath.Join(cache, "*"))
+	data, _ := os.ReadFile(files[0])
+	data[100]++
+	if err := os.WriteFile(files[0], data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	check(nn.NewCPU(kernel.Best(), 2))
 }

@@ -1,0 +1,65 @@
+// Tubelet recognises actions in camera streams and publishes them as events on NATS.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Run      runCommand      `cmd:"" help:"Watch files, streams or a webcam; publish events and print them."`
+	Classify classifyCommand `cmd:"" help:"Give one answer for each video."`
+	Events   eventsCommand   `cmd:"" help:"Follow or replay events from NATS."`
+	Bench    benchCommand    `cmd:"" help:"Find how many cameras this machine holds."`
+}
+
+// usageError is a wrong call or configuration.
+type usageError struct{ error }
+
+func main() {
+	tuneRuntime()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+
+	err := execute(ctx, os.Args[1:])
+	if err == nil {
+		return
+	}
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, "tubelet:", strings.TrimSpace(line))
+	}
+	if errors.As(err, new(usageError)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func execute(ctx context.Context, args []string) error {
+	parser := kong.Must(new(commands), kong.Name("tubelet"), kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Description("Recognise actions in camera streams and publish them as events on NATS."))
+	call, err := parser.Parse(args)
+	if err != nil {
+		return usageError{fmt.Errorf("%w; see tubelet --help", err)}
+	}
+	return call.Run()
+}
+
+func tuneRuntime() {
+	// Packets must not wait for the model's threads to be preempted.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	// The heap is mostly weights and pixels, which hold no pointers, so collecting often is cheap.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20)
+	}
+}

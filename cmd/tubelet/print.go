@@ -1,0 +1,42 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"tubelet/publish"
+)
+
+// printEvent gives people a line for each start and end, and programs one for each message.
+func printEvent(e publish.Event, asJSON bool) error {
+	if asJSON {
+		return json.NewEncoder(os.Stdout).Encode(e)
+	}
+	if e.Type == publish.Update {
+		return nil
+	}
+	at, offset, rest := e.StartedAt, e.StartS, fmt.Sprintf("score %.2f", e.Score)
+	if e.Type == publish.End {
+		at, offset = e.EndedAt, e.EndS
+		rest = fmt.Sprintf("peak %.2f, %.1f s, %s", e.Peak, e.EndedAt.Sub(e.StartedAt).Seconds(), e.Reason)
+	}
+	when := at.Local().Format(time.DateTime)
+	if offset != nil {
+		when = fmt.Sprintf("%7.2f s", *offset)
+	}
+	_, err := fmt.Printf("%s  %s  %-5s  %s  (%s)\n", when, printable(e.Camera), e.Type, printable(e.Action), rest)
+	return err
+}
+
+// printable keeps a name from breaking the line or steering the terminal.
+func printable(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return strconv.Quote(name)
+	}
+	return name
+}

@@ -1,0 +1,27 @@
+package action
+
+import (
+	"slices"
+	"strings"
+)
+
+// ordinary lists the idle scenes' verbs, which someone may want to watch for after all.
+var ordinary = [][]string{
+	{"standing", "stand", "stands"}, {"walking", "walk", "walks"}, {"sitting", "sit", "sits", "seated"},
+	{"lying", "lie", "lies"}, {"talking", "talk", "talks"}, {"driving", "drive", "drives"}, {"empty"},
+}
+
+// rivals returns the labels of the idle scenes that words must beat. "Someone walking" could never
+// beat "a person walking", so a scene that the words ask for is no rival.
+func rivals(words string) (labels []int) {
+	asked := strings.FieldsFunc(strings.ToLower(words), func(r rune) bool { return r < 'a' || r > 'z' })
+	for i, scene := range idle {
+		wanted := slices.Equal(asked, strings.Fields(scene)) || slices.ContainsFunc(ordinary, func(forms []string) bool {
+			return strings.Contains(scene, forms[0]) && slices.ContainsFunc(forms, func(f string) bool { return slices.Contains(asked, f) })
+		})
+		if !wanted {
+			labels = append(labels, Classes+i)
+		}
+	}
+	return labels
+}

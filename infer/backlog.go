@@ -1,0 +1,90 @@
+package infer
+
+import (
+	"slices"
+	"time"
+
+	"tubelet/clipper"
+	"tubelet/decode"
+)
+
+const (
+	// maxWait is how long a live clip waits before a newer one takes its place.
+	maxWait = 750 * time.Millisecond
+	// maxWaiting bounds a burst, such as a segment of HLS.
+	maxWaiting = 32
+)
+
+// backlog is a view's clips that wait for the model.
+type backlog struct {
+	live   bool
+	clips  []waitingClip
+	newest *decode.Frame   // of all clips so far
+	taken  []*decode.Frame // the frames of the last clip taken
+	behind bool            // clips were dropped since the last turn
+	shed   int
+}
+
+type waitingClip struct {
+	clipper.Clip
+	since time.Time
+	fresh int // frames that were in no earlier clip
+}
+
+// after returns the distinct frames that are later than last, which may be nil.
+func after(frames []*decode.Frame, last *decode.Frame) []*decode.Frame {
+	return slices.DeleteFunc(slices.Compact(slices.Clone(frames)), func(f *decode.Frame) bool { return last != nil && f.Time <= last.Time })
+}
+
+func (b *backlog) add(c clipper.Clip, now time.Time) {
+	b.clips = append(b.clips, waitingClip{c, now, len(after(c.Frames, b.newest))})
+	b.newest = c.Last()
+	b.drop(now)
+}
+
+// drop leaves only the newest clip to a view that has fallen behind, so that each such view gets
+// the same from a turn.
+func (b *backlog) drop(now time.Time) {
+	if !b.live || len(b.clips) < 2 {
+		return
+	}
+	b.behind = b.behind || now.Sub(b.clips[0].since) > maxWait || len(b.clips) > maxWaiting
+	for b.behind && len(b.clips) > 1 {
+		b.shed += b.clips[0].fresh
+		b.clips[1].Cut = b.clips[1].Cut || b.clips[0].Cut
+		b.clips = slices.Delete(b.clips, 0, 1)
+	}
+}
+
+// take removes up to n clips.
+func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
+	b.drop(now)
+	b.behind = false
+	for _, c := range b.clips[:min(n, len(b.clips))] {
+		if b.shed > 0 {
+			c.Frames = b.thin(c)
+		}
+		clips, b.taken = append(clips, c.Clip), c.Frames
+	}
+	b.clips = slices.Delete(b.clips, 0, len(clips))
+	return clips
+}
+
+// thin lowers a clip's frame rate. Overlapping clips share frames, so dropping a clip saves nothing
+// unless the next one brings no more new frames than its own. Those are spread over the time that
+// the model has not seen, and each stands in for the dropped ones before it.
+func (b *backlog) thin(c waitingClip) []*decode.Frame {
+	var last *decode.Frame
+	if len(b.taken) > 0 {
+		last = b.taken[len(b.taken)-1]
+	}
+	unseen, kept := after(c.Frames, last), slices.Clone(b.taken)
+	for i := range c.fresh {
+		kept = append(kept, unseen[(i+1)*len(unseen)/c.fresh-1])
+	}
+	frames := make([]*decode.Frame, len(c.Frames))
+	for i, f := range c.Frames {
+		frames[i] = kept[slices.IndexFunc(kept, func(k *decode.Frame) bool { return k.Time >= f.Time })]
+	}
+	return frames
+}

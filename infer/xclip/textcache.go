@@ -1,0 +1,41 @@
+package xclip
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"tubelet/infer/nn"
+)
+
+// EmbedCached is Embed with its result kept in a file under cache, as 400 labels take longer to
+// encode than the rest of a start. A cache that cannot be read or written costs only that time.
+func EmbedCached(dir string, b nn.Backend, phrases []string, cache string) ([][]float32, error) {
+	weights, err := os.Stat(filepath.Join(dir, weightsFile))
+	if err != nil || len(phrases) == 0 {
+		return nil, err
+	}
+	key := sha256.Sum256(fmt.Appendf(nil, "%d %d %q", weights.Size(), weights.ModTime().UnixNano(), phrases))
+	path, values := filepath.Join(cache, fmt.Sprintf("text-%x", key[:16])), make([]float32, len(phrases)*width)
+
+	// The file is the vectors and then their checksum, so a torn or damaged one is made again.
+	if data, _ := os.ReadFile(path); len(data) == 4*len(values)+4 {
+		n, _ := binary.Decode(data, binary.LittleEndian, values)
+		if crc32.ChecksumIEEE(data[:n]) == binary.LittleEndian.Uint32(data[n:]) {
+			return slices.Collect(slices.Chunk(values, width)), nil
+		}
+	}
+	vectors, err := Embed(dir, b, phrases)
+	if err != nil {
+		return nil, err
+	}
+	data, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(vectors...))
+	if os.MkdirAll(cache, 0o700) == nil {
+		_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600)
+	}
+	return vectors, nil
+}

@@ -1,0 +1,78 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"tubelet/clipper"
+	"tubelet/decode"
+	"tubelet/infer"
+	"tubelet/internal/config"
+)
+
+// chain is the goroutines of one source's stages.
+type chain struct {
+	wg   sync.WaitGroup
+	errs []*error
+}
+
+// stage starts run, and closes its output when it returns. A stage that fails thus ends the later
+// ones in good order, with what it gave them before.
+func stage[T any](c *chain, run func(out chan<- T) error) <-chan T {
+	out, err := make(chan T, 2), new(error)
+	c.errs = append(c.errs, err)
+	c.wg.Go(func() {
+		defer close(out)
+		*err = run(out)
+	})
+	return out
+}
+
+// wait returns the error of the first stage that had one.
+func (c *chain) wait() error {
+	c.wg.Wait()
+	for _, err := range c.errs {
+		if *err != nil && !errors.Is(*err, context.Canceled) {
+			return *err
+		}
+	}
+	return nil
+}
+
+// decoder is the decode stage, for a file or a connection.
+type decoder func(decode.Options, chan<- decode.Frame) error
+
+// engine runs the stages up to the model, for any number of sources.
+type engine struct {
+	*Recogniser
+	cfg       config.Config
+	scheduler *infer.Scheduler
+}
+
+// start returns an engine that works until ctx ends.
+func (r *Recogniser) start(ctx context.Context, cfg config.Config) engine {
+	e := engine{r, cfg, infer.NewScheduler(r.Model)}
+	go e.scheduler.Run(ctx, r.Threads)
+	return e
+}
+
+func (e engine) results(ctx context.Context, c *chain, camera config.Camera, live bool, source decoder) <-chan infer.Result {
+	in := e.Model.Input()
+	clipping := clipper.Options{Frames: in.Frames, Length: e.cfg.Clip.Length, Hop: e.cfg.Clip.Hop}
+	for _, b := range camera.Ignore {
+		clipping.Ignore = append(clipping.Ignore, clipper.Box{b.Left, b.Top, b.Right, b.Bottom})
+	}
+	decoding := decode.Options{
+		Rate: clipping.Rate(), Short: in.Short, Multiple: in.Multiple, MaxLong: in.MaxLong,
+		Rotate: camera.Rotate, Aspect: camera.Aspect, HWAccel: cmp.Or(camera.HWAccel, e.cfg.HWAccel),
+	}
+	frames := stage(c, func(out chan<- decode.Frame) error { return source(decoding, out) })
+	clips := stage(c, func(out chan<- clipper.Clip) error { return clipper.Run(ctx, frames, clipping, out) })
+	return stage(c, func(out chan<- infer.Result) error { return e.scheduler.Serve(ctx, clips, live, out) })
+}
+
+func fileDecoder(ctx context.Context, path string) decoder {
+	return func(o decode.Options, out chan<- decode.Frame) error { return decode.File(ctx, path, o, out) }
+}
