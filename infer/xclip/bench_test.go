@@ -9,6 +9,7 @@ import (
 
 	"tubelet/infer/kernel"
 	"tubelet/infer/xclip"
+	"tubelet/internal/testclip"
 )
 
 // denseMultiplyAdds counts the int8 layers of eight 7x7 frames: the patch embedding; in each layer
@@ -22,7 +23,7 @@ func BenchmarkDenseClip(b *testing.B) {
 	for _, level := range kernel.Levels()[1:] {
 		b.Run(fmt.Sprint(level), func(b *testing.B) {
 			m, _ := load(b, level, cores, xclip.Settings{Stock: true})
-			frames, v := draw(0, 224, 8), m.NewView()
+			frames, v := testclip.Draw(0, 224, 8), m.NewView()
 			logits(m, v, frames)
 			var times, shares []float64
 			for b.Loop() {

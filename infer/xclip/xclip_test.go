@@ -18,6 +18,7 @@ import (
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 	"tubelet/infer/xclip"
+	"tubelet/internal/testclip"
 )
 
 // expected is a clip in testdata/logits.json, which testdata/reference.py writes.
@@ -66,28 +67,6 @@ func load(t testing.TB, level kernel.Level, threads int, s xclip.Settings) (*xcl
 	return m, f
 }
 
-// pixel repeats the formula of testdata/reference.py.
-func pixel(clip, t, y, x, c int) int {
-	if dx, dy := x-(30+22*t), y-(60+70*clip+5*t); dx*dx+dy*dy < 900 {
-		return 240 - 100*((c+clip)%3)
-	}
-	if d := x - (180 - 17*t); 0 <= d && d < 24 && y > 40+30*clip {
-		return 20 + 60*c + 80*(y/8%2)
-	}
-	return (x*(c+1)+y*(3-c)+300*clip)/6%224 + ((x*y+7*t)^(x+3*y))%32
-}
-
-func draw(clip, width, frames int) (pictures []*decode.Frame) {
-	for t := range frames {
-		f := &decode.Frame{Width: width, Height: 224, Pix: make([]byte, 3*224*width)}
-		for i := range f.Pix {
-			f.Pix[i] = byte(pixel(clip, t, i/3/width, i/3%width, i%3))
-		}
-		pictures = append(pictures, f)
-	}
-	return pictures
-}
-
 func logits(m *xclip.Model, v infer.View, frames []*decode.Frame) []float32 {
 	return m.Run([]infer.Job{{View: v, Frames: frames}})[0].Refined()
 }
@@ -101,7 +80,7 @@ func gap(a, b []float32) (most float64) {
 
 func (e expected) check(t *testing.T, m *xclip.Model, tolerance float64) {
 	t.Helper()
-	frames, sum := draw(e.Clip, e.Width, 8), sha256.New()
+	frames, sum := testclip.Draw(e.Clip, e.Width, 8), sha256.New()
 	for _, f := range frames {
 		sum.Write(f.Pix)
 	}
@@ -143,7 +122,7 @@ func TestReadingsDoNotDependOnTheBatch(t *testing.T) {
 	var jobs []infer.Job
 	var want [][]float32
 	for clip, width := range []int{384, 224, 288} {
-		frames, a, b := draw(clip, width, 12), alone.NewView(), together.NewView()
+		frames, a, b := testclip.Draw(clip, width, 12), alone.NewView(), together.NewView()
 		for first := 0; first+8 <= len(frames); first += 2 {
 			want = append(want, logits(alone, a, frames[first:first+8]))
 			jobs = append(jobs, infer.Job{View: b, Frames: frames[first : first+8]})
@@ -165,10 +144,10 @@ func TestAStillPictureSettlesAndThenCostsLittle(t *testing.T) {
 	s := xclip.MultiGranular()
 	s.Precision = nn.Float32
 	m, _ := load(t, kernel.Best(), 2, s)
-	still := draw(1, 288, 1)[0]
+	still := testclip.Draw(1, 288, 1)[0]
 	want := logits(dense, dense.NewView(), slices.Repeat([]*decode.Frame{still}, 8))
 
-	for name, before := range map[string][]*decode.Frame{"motion": draw(1, 288, 8), "cut": draw(0, 288, 8)} {
+	for name, before := range map[string][]*decode.Frame{"motion": testclip.Draw(1, 288, 8), "cut": testclip.Draw(0, 288, 8)} {
 		v := m.NewView()
 		stand := func(clips int) (got []float32) {
 			for range clips {

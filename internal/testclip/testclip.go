@@ -1,0 +1,26 @@
+// Package testclip draws the clips whose logits infer/xclip/testdata/reference.py records.
+package testclip
+
+import "tubelet/decode"
+
+// Draw returns frames 224 pixels high, of a disc and a striped bar that move over a textured gradient.
+func Draw(clip, width, frames int) (pictures []*decode.Frame) {
+	for t := range frames {
+		f := &decode.Frame{Width: width, Height: 224, Pix: make([]byte, 3*224*width)}
+		for i := range f.Pix {
+			f.Pix[i] = byte(pixel(clip, t, i/3/width, i/3%width, i%3))
+		}
+		pictures = append(pictures, f)
+	}
+	return pictures
+}
+
+func pixel(clip, t, y, x, c int) int {
+	if dx, dy := x-(30+22*t), y-(60+70*clip+5*t); dx*dx+dy*dy < 900 {
+		return 240 - 100*((c+clip)%3)
+	}
+	if d := x - (180 - 17*t); 0 <= d && d < 24 && y > 40+30*clip {
+		return 20 + 60*c + 80*(y/8%2)
+	}
+	return (x*(c+1)+y*(3-c)+300*clip)/6%224 + ((x*y+7*t)^(x+3*y))%32
+}
