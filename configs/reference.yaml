@@ -11,6 +11,10 @@ cameras:
     #password: ${HALL_PASSWORD}
     # How RTSP carries the video: auto, tcp or udp.
     #transport: auto
+    # The SHA-256 of a self-signed certificate to trust. `tubelet check` prints it.
+    #fingerprint: ""
+    # Silence after which the camera is offline. Raise it if a still scene sends nothing.
+    #timeout: 8s
     # Play a file over and over, as if it were a live camera.
     #loop: false
     # Degrees clockwise that set the picture upright: 0, 90, 180 or 270.
@@ -77,9 +81,39 @@ nats:
     cert: ""
     key: ""
 
+# A picture and a clip of each event of a live camera, in the data folder.
+evidence:
+  keep: true
+  # The oldest go when either limit is reached.
+  max_age: 14d
+  max_bytes: 2GiB
+
+# Serves evidence and /health while there are live cameras.
+web:
+  # An address and port, or off. Any but loopback needs a token.
+  listen: 127.0.0.1:8420
+  # Asked of every request, as a bearer token or as the password.
+  token: ""
+  # How links in events start. Empty: from the address listened on.
+  url: ""
+
+# Where to post the starts of events, and outages that last.
+notify:
+  # A webhook or an ntfy topic. The only required key.
+  #- url: https://ntfy.example/a-long-secret-topic
+    # json or ntfy. Default: ntfy if the host's name has that in it.
+    #format: ntfy
+    # Sent as a bearer token.
+    #token: ""
+    # Default: all.
+    #actions: [cycling]
+    #cameras: [hall]
+    # How long a camera, NATS or the disk is out of order before that is posted.
+    #outage: 1m
+
 # xclip, which is downloaded on first use, or a folder that holds its files.
 model: xclip
-# The folder for the outbox and the embedded server's store. Empty: your state folder.
+# The folder for evidence, the outbox and the embedded server's store. Empty: your state folder.
 data: ""
 # multi spends less on the still and unimportant parts of a picture; full computes every token.
 granularity: multi

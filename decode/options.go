@@ -34,7 +34,7 @@ type Options struct {
 	Aspect float64
 	// HWAccel is a value for FFmpeg's -hwaccel, such as "auto" or "vaapi". By default none is used.
 	HWAccel string
-	// Timeout is how long a live decoder may take packets and give no frame. It defaults to 10 s.
+	// Timeout is how long a live decoder may take packets and give no frame. It defaults to 6 s.
 	Timeout time.Duration
 	// Damaged, if set, counts the frames that File withheld as damaged. Packets counts them in the Session.
 	Damaged *atomic.Int64

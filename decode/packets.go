@@ -60,7 +60,7 @@ func Packets(ctx context.Context, s *ingest.Session, o Options, out chan<- Frame
 	var arrivals arrivals
 	var dog watchdog
 	helpers.Go(func() {
-		if dog.watch(ctx, cmp.Or(o.Timeout, 10*time.Second)+o.period()) {
+		if dog.watch(ctx, cmp.Or(o.Timeout, 6*time.Second)+o.period()) {
 			cancel(errHung)
 		}
 	})

@@ -37,7 +37,11 @@ type View interface {
 }
 
 // Work counts frames that a model was given, their patches, and the patches that it computed.
-type Work struct{ Frames, Patches, Computed int }
+type Work struct {
+	Frames   int `json:"frames"`
+	Patches  int `json:"patches"`
+	Computed int `json:"computed"`
+}
 
 // Job is one clip of a view.
 type Job struct {

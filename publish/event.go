@@ -58,6 +58,12 @@ type Event struct {
 	EndS   *float64 `json:"end_s,omitempty"`
 	// Reason is set in an End only.
 	Reason Reason `json:"reason,omitempty"`
+
+	// Snapshot and Clip are links to a JPEG and an MP4 of a live camera's event.
+	Snapshot string `json:"snapshot,omitempty"`
+	Clip     string `json:"clip,omitempty"`
+	// Test marks an event that was sent to try the way to the subscribers.
+	Test bool `json:"test,omitempty"`
 }
 
 // NewID returns a new event ID: a ULID, which sorts by the time of the call.

@@ -14,6 +14,9 @@ import (
 // folderFormat changes whenever an older program would misread the data folder.
 const folderFormat = "1"
 
+// ErrFolderInUse is wrapped by the error of [Open] when another process has the data folder.
+var ErrFolderInUse = errors.New("is in use by another tubelet")
+
 // claimFolder makes dir if need be, locks it and checks its format. The system
 // releases the lock when the process dies.
 func claimFolder(dir string) (*flock.Flock, error) {
@@ -31,7 +34,7 @@ func claimFolder(dir string) (*flock.Flock, error) {
 		return nil, unusableFolder(dir, err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("data folder %s is in use by another tubelet: stop that one, or choose another folder with --data", dir)
+		return nil, fmt.Errorf("data folder %s %w: stop that one, or choose another folder with --data", dir, ErrFolderInUse)
 	}
 	if err := checkFormat(dir); err != nil {
 		return nil, errors.Join(err, lock.Unlock())

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"tubelet/bench/footage"
 	"tubelet/clipper"
 	"tubelet/infer"
@@ -25,7 +27,7 @@ var sets = []string{"ucf101", "survfight", "utinteraction", "weizmann", "gmdcsa2
 
 type variant struct {
 	name     string
-	short    int // pixels
+	size     [2]int // pixels of the short side, and the most of the long one
 	settings xclip.Settings
 
 	model    infer.Model
@@ -39,18 +41,21 @@ func ablation(h granularity.Hybrid) xclip.Settings {
 	return xclip.Settings{Fine: [12]int{3: 40, 6: 26, 9: 16}, Hybrid: h}
 }
 
-// The first is the reference. The third and fourth are sized to take about the default's time.
+var whole = [2]int{224, 512}
+
+// The third and fourth are sized to take about the default's time.
 var variants = []*variant{
-	{name: "full", short: 224},
-	{name: "default", short: 224, settings: xclip.MultiGranular()},
-	{name: "random", short: 224, settings: xclip.Settings{Fine: [12]int{0: 36, 4: 22, 8: 12}, Hybrid: granularity.Hybrid{Score: granularity.Random, Units: 4}}},
-	{name: "160-pixels", short: 160},
-	{name: "cuts", short: 224, settings: ablation(granularity.Hybrid{Units: 4})},
-	{name: "cuts-self-attention", short: 224, settings: ablation(granularity.Hybrid{Units: 4, Score: granularity.SelfAttention})},
-	{name: "cuts-random", short: 224, settings: ablation(granularity.Hybrid{Units: 4, Score: granularity.Random, Sampling: granularity.TopK})},
-	{name: "cuts-top-k", short: 224, settings: ablation(granularity.Hybrid{Units: 4, Sampling: granularity.TopK})},
-	{name: "cuts-weighted", short: 224, settings: ablation(granularity.Hybrid{Units: 4, Pooling: granularity.Weighted})},
-	{name: "cuts-one-unit", short: 224, settings: ablation(granularity.Hybrid{Units: 1})},
+	{name: "full", size: whole},
+	{name: "default", size: whole, settings: xclip.MultiGranular()},
+	{name: "random", size: whole, settings: xclip.Settings{Fine: [12]int{0: 36, 4: 22, 8: 12}, Hybrid: granularity.Hybrid{Score: granularity.Random, Units: 4}}},
+	{name: "160x224-pixels", size: [2]int{160, 224}},
+	{name: "160-pixels", size: [2]int{160, 512}},
+	{name: "cuts", size: whole, settings: ablation(granularity.Hybrid{Units: 4})},
+	{name: "cuts-self-attention", size: whole, settings: ablation(granularity.Hybrid{Units: 4, Score: granularity.SelfAttention})},
+	{name: "cuts-random", size: whole, settings: ablation(granularity.Hybrid{Units: 4, Score: granularity.Random, Sampling: granularity.TopK})},
+	{name: "cuts-top-k", size: whole, settings: ablation(granularity.Hybrid{Units: 4, Sampling: granularity.TopK})},
+	{name: "cuts-weighted", size: whole, settings: ablation(granularity.Hybrid{Units: 4, Pooling: granularity.Weighted})},
+	{name: "cuts-one-unit", size: whole, settings: ablation(granularity.Hybrid{Units: 1})},
 }
 
 func must[T any](v T, err error) T {
@@ -65,7 +70,9 @@ func main() {
 		log.Fatal("usage: accuracy FOLDER [VARIANT...]")
 	}
 	if names := os.Args[2:]; len(names) > 0 {
-		variants = slices.DeleteFunc(variants, func(v *variant) bool { return v.name != "full" && !slices.Contains(names, v.name) })
+		variants = slices.DeleteFunc(variants, func(v *variant) bool {
+			return v.name != "full" && v.name != "default" && !slices.Contains(names, v.name)
+		})
 	}
 	videos, dir := must(footage.Index(os.Args[1], sets...)), must(xclip.Repo.Fetch(context.Background(), os.Stderr))
 	cpu := nn.NewCPU(kernel.Best(), runtime.GOMAXPROCS(0))
@@ -74,13 +81,13 @@ func main() {
 		v.model = must(xclip.Load(dir, cpu, v.settings, labels))
 	}
 	for _, video := range videos { // variants take turns, so that a noisy machine slows all alike
-		decoded := map[int][]clipper.Clip{}
+		decoded := map[[2]int][]clipper.Clip{}
 		for _, v := range variants {
-			if in := v.model.Input(); decoded[v.short] == nil {
-				in.Short = v.short
-				decoded[v.short] = must(video.Clips(in))
+			if in := v.model.Input(); decoded[v.size] == nil {
+				in.Short, in.MaxLong = v.size[0], v.size[1]
+				decoded[v.size] = must(video.Clips(in))
 			}
-			v.read(decoded[v.short])
+			v.read(decoded[v.size])
 		}
 	}
 	report(videos)
@@ -108,11 +115,10 @@ func report(videos []footage.Video) {
 	for _, set := range sets {
 		fmt.Printf(" %s (%d) |", set, len(members(videos, set)))
 	}
-	fmt.Println(" Pooled | Against full | Cosine to full |\n|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println(" Pooled | Against full | Against default | Cosine to full |\n|---|---|---|---|---|---|---|---|---|---|---|")
 	full := variants[0]
-	reference := full.right(videos)
 	for _, v := range variants {
-		right, gain, cosine := v.right(videos), make([]float64, len(videos)), make([]float64, len(videos))
+		right, cosine := v.right(videos), make([]float64, len(videos))
 		fmt.Printf("| %s | %.2f |", v.name, v.cost.MS()/full.cost.MS())
 		for _, set := range sets {
 			var sum float64
@@ -121,13 +127,16 @@ func report(videos []footage.Video) {
 			}
 			fmt.Printf(" %.0f |", sum)
 		}
-		for i := range videos {
-			gain[i], cosine[i] = 100*(right[i]-reference[i]), dot(v.vectors[i], full.vectors[i])
-		}
 		pooled, _, _ := interval(videos, right)
-		mean, low, high := interval(videos, gain)
-		fmt.Printf(" %.1f%% | %+.1f (%+.1f to %+.1f) |", 100*pooled, mean, low, high)
-		mean, low, high = interval(videos, cosine)
+		fmt.Printf(" %.1f%% |", 100*pooled)
+		for _, other := range variants[:2] {
+			mean, low, high := interval(videos, floats.SubTo(make([]float64, len(right)), right, other.right(videos)))
+			fmt.Printf(" %+.1f (%+.1f to %+.1f) |", 100*mean, 100*low, 100*high)
+		}
+		for i := range videos {
+			cosine[i] = dot(v.vectors[i], full.vectors[i])
+		}
+		mean, low, high := interval(videos, cosine)
 		fmt.Printf(" %.3f ± %.3f |\n", mean, (high-low)/2)
 	}
 }

@@ -21,15 +21,15 @@ func TestClassifyExactMatchesTransformers(t *testing.T) {
 		Exact  []struct{ Logits []float64 }
 	}
 	data, err := os.ReadFile("../../infer/xclip/testdata/logits.json")
-	check(t, err)
-	check(t, json.Unmarshal(data, &reference))
+	must(t, err)
+	must(t, json.Unmarshal(data, &reference))
 	var pixels []byte
 	for _, f := range testclip.Draw(1, 224, 8) {
 		pixels = append(pixels, f.Pix...)
 	}
 	// The bars at the sides are for the centre crop to take off.
 	video := filepath.Join(t.TempDir(), "clip.mkv")
-	check(t, testcam.Make(video, "-f rawvideo -pix_fmt rgb24 -s 224x224 -i "+write(t, "clip.rgb", string(pixels))+" -vf pad=320:224:48 -c:v png"))
+	must(t, testcam.Make(video, "-f rawvideo -pix_fmt rgb24 -s 224x224 -i "+write(t, "clip.rgb", string(pixels))+" -vf pad=320:224:48 -c:v png"))
 
 	args := []string{"classify", "--exact", video}
 	for _, label := range reference.Labels {
@@ -51,7 +51,7 @@ func TestClassifyExactMatchesTransformers(t *testing.T) {
 func TestClassifyRanksNoneAmongWords(t *testing.T) {
 	t.Parallel()
 	grey, moment := colours(t, 8, 9, 3), filepath.Join(t.TempDir(), "moment.mp4")
-	check(t, testcam.Make(moment, "-f lavfi -i color=red:s=180x320:d=0.1 -pix_fmt yuv420p"))
+	must(t, testcam.Make(moment, "-f lavfi -i color=red:s=180x320:d=0.1 -pix_fmt yuv420p"))
 	answers := lines[pipeline.Answer](t, "classify", "--action", red, "--action", "riding a bike", moment, grey)
 	if len(answers) != 2 || answers[0].File != moment || answers[0].Top[0].Action != red || answers[1].Top[0].Action != "none" || len(answers[1].Top) != 3 {
 		t.Errorf("%+v", answers)

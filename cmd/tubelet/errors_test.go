@@ -14,7 +14,7 @@ func TestFaultsGiveOneClearLine(t *testing.T) {
 	t.Parallel()
 	video := colours(t, 0, 1, 1)
 	busy, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	must(t, err)
 	t.Cleanup(func() { _ = busy.Close() })
 	hub := func(handler http.HandlerFunc) []string {
 		s := httptest.NewServer(handler)
@@ -36,6 +36,8 @@ func TestFaultsGiveOneClearLine(t *testing.T) {
 		"corrupt download": {[]string{"run", video}, hub(corrupt), 1, "checksum"},
 		"wrong folder":     {[]string{"run", video, "--model", t.TempDir()}, nil, 1, "model.safetensors and merges.txt"},
 		"busy port":        {[]string{"run", "--loop", video, "--config", write(t, "a.yaml", fmt.Sprintf("nats: {listen: %q}", busy.Addr()))}, nil, 1, "--nats"},
+		"busy web port":    {[]string{"run", "--loop", video, "--nats", broker(t), "--listen", busy.Addr().String()}, nil, 1, "--listen"},
+		"open web port":    {[]string{"run", "--loop", video, "--listen", "0.0.0.0:0"}, nil, 2, "web.token"},
 		"no broker":        {[]string{"run", video, "--nats", freeAddress(t)}, nil, 1, "NATS"},
 		"unknown key":      {[]string{"run", "--config", write(t, "b.yaml", "clip:\n  hopp: 1s")}, nil, 2, "b.yaml:2"},
 		"bad flag value":   {[]string{"run", video, "--granularity", "half"}, nil, 2, "multi or full"},

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func check(t *testing.T, err error) {
+func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -47,9 +47,7 @@ func check(t *testing.T, err error) {
 }
 
 func command(t *testing.T, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, os.Args[0], args...)
+	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	cmd.Env = append(os.Environ(), asProgram+"=1", "XDG_STATE_HOME="+t.TempDir())
 	return cmd
 }
@@ -75,39 +73,55 @@ func lines[T any](t *testing.T, args ...string) (values []T) {
 	}
 	for line := range strings.Lines(o.stdout) {
 		var v T
-		check(t, json.Unmarshal([]byte(line), &v))
+		must(t, json.Unmarshal([]byte(line), &v))
 		values = append(values, v)
 	}
 	return values
 }
 
+// transcript is a program's output so far.
+type transcript struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(p)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
+}
+
+type running struct {
+	*exec.Cmd
+	out, log transcript
+}
+
 // startLive starts a run with live cameras, and returns once it says where to subscribe.
-func startLive(t *testing.T, args ...string) *exec.Cmd {
+func startLive(t *testing.T, args ...string) *running {
 	t.Helper()
-	cmd := command(t, append([]string{"run"}, args...)...)
-	stderr, err := cmd.StderrPipe()
-	check(t, err)
-	check(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() })
-	var said string
-	for s := bufio.NewScanner(stderr); s.Scan(); said += s.Text() {
-		if strings.HasPrefix(s.Text(), "Subscribe to") {
-			go func() {
-				for s.Scan() { // or the program would block on its log
-				}
-			}()
-			return cmd
+	r := &running{Cmd: command(t, append([]string{"run", "--listen", "127.0.0.1:0"}, args...)...)}
+	r.Stdout, r.Stderr = &r.out, &r.log
+	must(t, r.Start())
+	t.Cleanup(func() { _ = r.Wait() })
+	for start := time.Now(); !strings.Contains(r.log.String(), "Subscribe to"); time.Sleep(10 * time.Millisecond) {
+		if strings.Contains(r.log.String(), "tubelet: ") || time.Since(start) > time.Minute {
+			t.Fatalf("it did not start: %s", &r.log)
 		}
 	}
-	t.Fatalf("it did not start: %s", said)
-	return nil
+	return r
 }
 
 // colours makes a video that is grey but for the seconds in which it is red.
 func colours(t *testing.T, from, to, length int) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "colours.mp4")
-	check(t, testcam.Make(path, fmt.Sprintf(
+	must(t, testcam.Make(path, fmt.Sprintf(
 		"-f lavfi -i color=gray:s=320x180:r=15:d=%d,drawbox=c=red:t=fill:enable='between(t,%d,%d)' -pix_fmt yuv420p -g 15 -bf 0", length, from, to)))
 	return path
 }
@@ -115,14 +129,14 @@ func colours(t *testing.T, from, to, length int) string {
 func freeAddress(t *testing.T) string {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	check(t, l.Close())
+	must(t, err)
+	must(t, l.Close())
 	return l.Addr().String()
 }
 
 func write(t *testing.T, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	check(t, os.WriteFile(path, []byte(content), 0o600))
+	must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }

@@ -20,6 +20,7 @@ type commands struct {
 	Run      runCommand      `cmd:"" help:"Watch files, streams or a webcam; publish events and print them."`
 	Classify classifyCommand `cmd:"" help:"Give one answer for each video."`
 	Events   eventsCommand   `cmd:"" help:"Follow or replay events from NATS."`
+	Check    checkCommand    `cmd:"" help:"Try the configuration, every camera, FFmpeg, the model and NATS; say what to fix."`
 	Bench    benchCommand    `cmd:"" help:"Find how many cameras this machine holds."`
 }
 

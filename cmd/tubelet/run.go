@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"strings"
-	"time"
 
 	"tubelet/decode"
 	"tubelet/ingest"
@@ -17,44 +15,15 @@ import (
 	"tubelet/publish"
 )
 
-type runCommand struct {
-	Sources []string `arg:"" optional:"" name:"source" help:"A file, an rtsp:// or http:// address, or webcam:0; NAME=SOURCE names it. Default: the configuration's cameras."`
-	Loop    bool     `help:"Play files over and over, as live cameras."`
-	Data    string   `placeholder:"DIR" help:"The folder for the outbox and the embedded server's store."`
-	commonFlags
-	natsFlags
-	modelFlags
-}
-
-func (c *runCommand) cameras(cfg *config.Config) error {
-	cfg.Data = cmp.Or(c.Data, cfg.Data)
-	if len(c.Sources) > 0 {
-		cfg.Cameras = nil
-	}
-	for _, arg := range c.Sources {
-		s, err := ingest.Parse(arg)
-		if err != nil {
-			return err
-		}
-		cfg.Cameras = append(cfg.Cameras, config.Camera{Name: s.Name, URL: s.URL, User: s.User, Password: s.Password})
-	}
-	if len(cfg.Cameras) == 0 {
-		return errors.New("nothing to watch; give a file, an rtsp:// address or webcam:0, or cameras in --config")
-	}
-	for i := range cfg.Cameras {
-		camera := &cfg.Cameras[i]
-		camera.Loop = camera.Loop || c.Loop
-		if err := pipeline.Source(*camera).Check(); err != nil {
-			return fmt.Errorf("camera %s: %w", camera.Name, err)
-		}
-	}
-	return nil
-}
+type runCommand struct{ siteFlags }
 
 func (c *runCommand) Run(ctx context.Context) (err error) {
-	cfg, err := c.settings(c.cameras, c.natsFlags.apply, c.modelFlags.apply)
+	cfg, err := c.site()
 	if err != nil {
 		return err
+	}
+	if len(cfg.Cameras) == 0 {
+		return usageError{errors.New("nothing to watch; give a file, an rtsp:// address or webcam:0, or cameras in --config")}
 	}
 	var sources []ingest.Source
 	for _, camera := range cfg.Cameras {
@@ -63,30 +32,18 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if err := ready(sources); err != nil {
 		return err
 	}
-	options, err := pipeline.PublishOptions(cfg, slog.Default())
+	outputs, err := pipeline.OpenOutputs(ctx, cfg, slog.Default())
 	if err != nil {
-		return err
+		return unlessStopped(ctx, err)
 	}
-	publisher, err := publish.Open(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-		defer cancel()
-		if left := publisher.Close(ctx); options.Dir == "" {
-			err = errors.Join(err, left)
-		} else if left != nil {
-			slog.Warn(left.Error()) // the next run sends them
-		}
-	}()
+	defer func() { err = errors.Join(err, outputs.Close()) }()
 	recogniser, err := pipeline.Load(ctx, cfg, pipeline.Events, os.Stderr)
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
 
-	announce(cfg, recogniser, publisher.URL())
-	watcher, events := pipeline.NewWatcher(recogniser, cfg, publisher, slog.Default()), 0
+	announce(cfg, recogniser, outputs)
+	watcher, events := pipeline.NewWatcher(recogniser, cfg, outputs), 0
 	watcher.OnEvent = func(e publish.Event) {
 		events++
 		_ = printEvent(e, c.JSON) // a full or closed output must not stop the publishing
@@ -121,7 +78,7 @@ func unlessStopped(ctx context.Context, err error) error {
 	return err
 }
 
-func announce(cfg config.Config, r *pipeline.Recogniser, url string) {
+func announce(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs) {
 	var cameras, actions []string
 	for _, c := range cfg.Cameras {
 		cameras = append(cameras, c.Name)
@@ -134,7 +91,10 @@ func announce(cfg config.Config, r *pipeline.Recogniser, url string) {
 		what = "the 400 Kinetics actions"
 	}
 	fmt.Fprintf(os.Stderr, "Watching %s for %s (%s kernels, %d threads).\n", some(cameras), what, r.Kernels, r.Threads)
-	if url == "" {
+	if o.Web != nil {
+		fmt.Fprintf(os.Stderr, "Health is at %s/health.\n", o.Web.URL)
+	}
+	if url := o.Publisher.URL(); url == "" {
 		fmt.Fprintln(os.Stderr, "To publish the events of files, add --nats URL.")
 	} else {
 		fmt.Fprintf(os.Stderr, "Subscribe to %s.event.> on %s, or run tubelet events.\n", cfg.NATS.Prefix, url)

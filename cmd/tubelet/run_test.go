@@ -23,16 +23,16 @@ import (
 func subscribe[T any](t *testing.T, url, subject string) func() T {
 	t.Helper()
 	conn, err := nats.Connect(url)
-	check(t, err)
+	must(t, err)
 	t.Cleanup(conn.Close)
 	sub, err := conn.SubscribeSync(subject)
-	check(t, err)
-	check(t, conn.Flush())
+	must(t, err)
+	must(t, conn.Flush())
 	return func() (v T) {
 		t.Helper()
 		m, err := sub.NextMsg(time.Minute)
-		check(t, err)
-		check(t, json.Unmarshal(m.Data, &v))
+		must(t, err)
+		must(t, json.Unmarshal(m.Data, &v))
 		return v
 	}
 }
@@ -40,7 +40,7 @@ func subscribe[T any](t *testing.T, url, subject string) func() T {
 func broker(t *testing.T) string {
 	t.Helper()
 	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
-	check(t, err)
+	must(t, err)
 	s.Start()
 	t.Cleanup(s.Shutdown)
 	if !s.ReadyForConnections(time.Minute) {
@@ -56,7 +56,7 @@ func withoutUpdates(events []publish.Event) []publish.Event {
 func TestAnRTSPCameraReachesAPlainSubscriber(t *testing.T) {
 	t.Parallel()
 	camera, err := testcam.Start(colours(t, 2, 6, 13), testcam.Options{Once: true})
-	check(t, err)
+	must(t, err)
 	defer camera.Close()
 	address := freeAddress(t)
 	config := write(t, "site.yaml", fmt.Sprintf(`
@@ -95,7 +95,7 @@ func TestOpenEventsEndWithTheirCause(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			camera, err := testcam.Start(video, testcam.Options{Once: true})
-			check(t, err)
+			must(t, err)
 			defer camera.Close()
 			url := broker(t)
 			ends := subscribe[publish.Event](t, url, "tubelet.event.*.*.end")
@@ -105,11 +105,11 @@ func TestOpenEventsEndWithTheirCause(t *testing.T) {
 				t.Errorf("%+v", e)
 			}
 			start := loopStarts()
-			check(t, cmd.Process.Signal(signal))
+			must(t, cmd.Process.Signal(signal))
 			if e := ends(); e.ID != start.ID || e.Reason != publish.ReasonShutdown {
 				t.Errorf("%+v", e)
 			}
-			check(t, cmd.Wait())
+			must(t, cmd.Wait())
 		})
 	}
 }
@@ -158,7 +158,7 @@ actions:
 func TestALightingChangeIsNoEvent(t *testing.T) {
 	t.Parallel()
 	path := t.TempDir() + "/night.mp4"
-	check(t, testcam.Make(path, "-f lavfi -i smptehdbars=s=320x180:r=10:d=12,noise=alls=8:allf=t,eq=brightness=-0.3:saturation=0:enable='between(t,4,8)' -pix_fmt yuv420p"))
+	must(t, testcam.Make(path, "-f lavfi -i smptehdbars=s=320x180:r=10:d=12,noise=alls=8:allf=t,eq=brightness=-0.3:saturation=0:enable='between(t,4,8)' -pix_fmt yuv420p"))
 	if events := lines[publish.Event](t, "run", path); len(events) > 0 {
 		t.Errorf("%+v", events)
 	}

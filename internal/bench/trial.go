@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"time"
 
@@ -53,24 +52,24 @@ func (r Rig) Try(ctx context.Context, cameras int) (Trial, error) {
 		return Trial{}, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	quiet := slog.New(slog.DiscardHandler)
-	publisher, err := publish.Open(ctx, publish.Options{Dir: dir, Listen: "127.0.0.1:0", Logger: quiet})
+	cfg := r.Config
+	cfg.Cameras, cfg.Data, cfg.NATS = nil, dir, config.Default().NATS
+	cfg.NATS.Listen, cfg.Web.Listen = "127.0.0.1:0", config.Off
+	for n := range cameras {
+		cfg.Cameras = append(cfg.Cameras, config.Camera{Name: fmt.Sprint("camera", n), URL: r.Cameras.URL(n)})
+	}
+	outputs, err := pipeline.OpenOutputs(ctx, cfg, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return Trial{}, err
 	}
-	defer func() { _ = publisher.Close(ctx) }()
-	conn, err := nats.Connect(publisher.URL())
+	defer func() { _ = outputs.Close() }()
+	conn, err := nats.Connect(outputs.Publisher.URL())
 	if err != nil {
 		return Trial{}, err
 	}
 	defer conn.Close()
 
-	cfg := r.Config
-	cfg.Cameras = nil
-	for n := range cameras {
-		cfg.Cameras = append(cfg.Cameras, config.Camera{Name: fmt.Sprint("camera", n), URL: r.Cameras.URL(n)})
-	}
-	watcher := pipeline.NewWatcher(r.Recogniser, cfg, publisher, quiet)
+	watcher := pipeline.NewWatcher(r.Recogniser, cfg, outputs)
 	watching, stop := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
@@ -93,7 +92,7 @@ func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.
 	if _, err := conn.ChanSubscribe(publish.DefaultPrefix+".score.>", scores); err != nil {
 		return Trial{}, err
 	}
-	before, end, tick := watcher.Stats(), time.After(r.Measure), time.Tick(100*time.Millisecond)
+	before, end, tick := watcher.Report().Cameras, time.After(r.Measure), time.Tick(100*time.Millisecond)
 	t := Trial{Cameras: len(before)}
 	var delays []time.Duration
 	for {
@@ -105,9 +104,9 @@ func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.
 			}
 			delays = append(delays, time.Since(s.At))
 		case <-tick:
-			t.MemoryMB = max(t.MemoryMB, memory()/1e6)
+			t.MemoryMB = max(t.MemoryMB, watcher.Report().Memory/1e6)
 		case <-end:
-			t.judge(before, watcher.Stats(), delays, int(r.Measure/r.Config.Clip.Hop))
+			t.judge(before, watcher.Report().Cameras, delays, int(r.Measure/r.Config.Clip.Hop))
 			return t, nil
 		case <-ctx.Done():
 			return t, context.Cause(ctx)
@@ -115,15 +114,15 @@ func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.
 	}
 }
 
-func (t *Trial) judge(before, after []pipeline.Stats, delays []time.Duration, clipsDue int) {
+func (t *Trial) judge(before, after map[string]pipeline.Stats, delays []time.Duration, clipsDue int) {
 	if len(delays) == 0 {
 		return
 	}
 	var shed, frames, patches, computed int
 	t.Held = true
-	for i, a := range after {
-		b := before[i]
-		shed, frames = shed+a.Shed-b.Shed, frames+a.Frames-b.Frames
+	for name, a := range after {
+		b := before[name]
+		shed, frames = shed+a.Shed-b.Shed+a.Damaged-b.Damaged, frames+a.Frames-b.Frames
 		patches, computed = patches+a.Patches-b.Patches, computed+a.Computed-b.Computed
 		t.Held = t.Held && a.Clips-b.Clips >= clipsDue-2 // one may be under way at either end
 	}
@@ -131,12 +130,6 @@ func (t *Trial) judge(before, after []pipeline.Stats, delays []time.Duration, cl
 	t.MedianDelayMS, t.P95DelayMS = delays[len(delays)/2].Milliseconds(), delays[len(delays)*95/100].Milliseconds()
 	t.Shed, t.Computed = float64(shed)/float64(max(shed+frames, 1)), float64(computed)/float64(max(patches, 1))
 	t.Held = t.Held && shed == 0 && t.P95DelayMS <= 1000
-}
-
-func memory() uint64 {
-	s := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(s)
-	return s[0].Value.Uint64() - s[1].Value.Uint64()
 }
 
 func (t Trial) String() string {

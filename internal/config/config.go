@@ -19,6 +19,10 @@ type Config struct {
 	Clip    Clip
 	NATS    NATS
 
+	Evidence Evidence
+	Web      Web
+	Notify   []Notify
+
 	Model       string // DefaultModel or a folder
 	Data        string // a folder; empty for the user's state folder
 	Granularity string // multi or full
@@ -33,7 +37,9 @@ type Camera struct {
 	Name           string
 	URL            string
 	User, Password string
-	Transport      string // tcp, udp, or auto, which empty also means
+	Transport      string        // tcp, udp, or auto, which empty also means
+	Fingerprint    string        // of a self-signed certificate
+	Timeout        time.Duration // of silence; 0 for the default
 	Loop           bool
 	Rotate         int                // degrees clockwise
 	Aspect         float64            // width over height; 0 for the stream's own
@@ -78,6 +84,32 @@ type NATS struct {
 // TLS names PEM files.
 type TLS struct{ CA, Cert, Key string }
 
+// Evidence says whether, and for how long, the pictures and clips of events are kept.
+type Evidence struct {
+	Keep     bool
+	MaxAge   time.Duration
+	MaxBytes int64
+}
+
+// Web sets up the server for evidence and health.
+type Web struct {
+	Listen string // host:port, or Off
+	Token  string
+	URL    string // for links; empty for the address listened on
+}
+
+// Off is the value of Web.Listen that starts no server.
+const Off = "off"
+
+// Notify is a webhook or an ntfy topic.
+type Notify struct {
+	URL              string
+	Format           string // json or ntfy; empty to go by the host's name
+	Token            string
+	Actions, Cameras []string // empty for all
+	Outage           time.Duration
+}
+
 // Default returns the settings of an empty file.
 func Default() Config {
 	return Config{
@@ -90,6 +122,8 @@ func Default() Config {
 			MaxAge:   publish.DefaultMaxAge,
 			MaxBytes: publish.DefaultMaxBytes,
 		},
+		Evidence:    Evidence{Keep: true, MaxAge: 14 * 24 * time.Hour, MaxBytes: 2 << 30},
+		Web:         Web{Listen: "127.0.0.1:8420"},
 		Model:       DefaultModel,
 		Granularity: "multi",
 		Precision:   "int8",

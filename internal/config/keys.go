@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 func (c *Config) read(v value) error {
@@ -17,6 +18,9 @@ func (c *Config) read(v value) error {
 		}),
 		"clip":        fields{"length": duration(&c.Clip.Length), "hop": duration(&c.Clip.Hop)}.read,
 		"nats":        c.NATS.read,
+		"evidence":    fields{"keep": boolean(&c.Evidence.Keep), "max_age": duration(&c.Evidence.MaxAge), "max_bytes": size(&c.Evidence.MaxBytes)}.read,
+		"web":         fields{"listen": text(&c.Web.Listen), "token": secret(&c.Web.Token), "url": text(&c.Web.URL)}.read,
+		"notify":      items(&c.Notify, "[{url: ...}]", func(n *Notify) reader { return n.read }),
 		"model":       model(&c.Model),
 		"data":        path(&c.Data),
 		"granularity": text(&c.Granularity),
@@ -29,16 +33,18 @@ func (c *Config) read(v value) error {
 
 func (c *Camera) read(v value) error {
 	return fields{
-		"url":       source(&c.URL),
-		"user":      text(&c.User),
-		"password":  secret(&c.Password),
-		"transport": text(&c.Transport),
-		"loop":      boolean(&c.Loop),
-		"rotate":    integer(&c.Rotate),
-		"aspect":    ratio(&c.Aspect),
-		"hwaccel":   text(&c.HWAccel),
-		"actions":   c.readActions,
-		"ignore":    items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", func(b *Box) reader { return b.read }),
+		"url":         source(&c.URL),
+		"user":        text(&c.User),
+		"password":    secret(&c.Password),
+		"transport":   text(&c.Transport),
+		"fingerprint": text(&c.Fingerprint),
+		"timeout":     duration(&c.Timeout),
+		"loop":        boolean(&c.Loop),
+		"rotate":      integer(&c.Rotate),
+		"aspect":      ratio(&c.Aspect),
+		"hwaccel":     text(&c.HWAccel),
+		"actions":     c.readActions,
+		"ignore":      items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", func(b *Box) reader { return b.read }),
 		"thresholds": named(func(name string, v value) error {
 			var threshold float64
 			err := number(&threshold)(v)
@@ -79,6 +85,18 @@ func (a *Action) read(v value) error {
 	}.read(v)
 	a.Describe = cmp.Or(a.Describe, a.Name)
 	return err
+}
+
+func (n *Notify) read(v value) error {
+	n.Outage = time.Minute
+	return fields{
+		"url":     secret(&n.URL),
+		"format":  text(&n.Format),
+		"token":   secret(&n.Token),
+		"actions": items(&n.Actions, "[jogging, riding a bike]", text),
+		"cameras": items(&n.Cameras, "[hall, yard]", text),
+		"outage":  duration(&n.Outage),
+	}.read(v)
 }
 
 func (n *NATS) read(v value) error {

@@ -5,6 +5,7 @@ const (
 	maxFileBytes = 4 << 20
 	maxCameras   = 1000
 	maxActions   = 2000
+	maxNotify    = 100
 	maxName      = 200     // characters in a key or a name
 	maxText      = 8192    // bytes in a value, with its variables expanded
 	maxKeys      = 5000    // in one section; the parser's cost is their square

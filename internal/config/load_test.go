@@ -68,16 +68,27 @@ func TestReferenceEqualsDefaults(t *testing.T) {
 
 func TestReferenceExamples(t *testing.T) {
 	t.Setenv("HALL_PASSWORD", "secret")
-	c := mustLoad(t, regexp.MustCompile(`(?m)^( *)#(\w)`).ReplaceAllString(shipped(t, "reference.yaml"), "$1$2"))
+	c := mustLoad(t, regexp.MustCompile(`(?m)^( *)#([\w-])`).ReplaceAllString(shipped(t, "reference.yaml"), "$1$2"))
 	equal(t, c.Cameras, []config.Camera{{
 		Name: "hall", URL: "rtsp://hall-camera.example/stream2", User: "viewer", Password: "secret",
-		Transport: "auto", Aspect: 16.0 / 9, HWAccel: "vaapi", Actions: []string{"cycling", "jogging"},
+		Transport: "auto", Timeout: 8 * time.Second, Aspect: 16.0 / 9, HWAccel: "vaapi", Actions: []string{"cycling", "jogging"},
 		Ignore: []config.Box{{Right: 0.3, Bottom: 0.08}}, Thresholds: map[string]float64{"cycling": 0.7},
 	}})
 	equal(t, c.Actions, []config.Action{{
 		Name: "cycling", Describe: "riding a bike",
 		Threshold: new(0.5), MinDuration: new(500 * time.Millisecond), Cooldown: new(5 * time.Second),
 	}})
+	equal(t, c.Notify, []config.Notify{{
+		URL: "https://ntfy.example/a-long-secret-topic", Format: "ntfy", Actions: []string{"cycling"}, Cameras: []string{"hall"}, Outage: time.Minute,
+	}})
+}
+
+func TestSecretsComeFromFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "secret")
+	if err := os.WriteFile(path, []byte("\uFEFF p#${x}: \r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, mustLoad(t, "web:\n  token: ${file:"+path+"}").Web.Token, " p#${x}: ")
 }
 
 func TestGymHoweverItIsSaved(t *testing.T) {

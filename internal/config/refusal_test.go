@@ -10,7 +10,7 @@ import (
 
 const (
 	hall       = "cameras:\n  hall:\n    url: a.mp4\n    " // what follows is on line 4
-	cameraKeys = "actions, aspect, hwaccel, ignore, loop, password, rotate, thresholds, transport, url or user"
+	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, loop, password, rotate, thresholds, timeout, transport, url or user"
 	badSyntax  = "not valid YAML; check the indentation, and put quotes round a value with special characters"
 )
 
@@ -25,6 +25,14 @@ var refusals = []struct{ text, want string }{
 	{"actions: [jogging]", "1: actions: expected names, each followed by a colon"},
 	{"actions:\n  ${A}:", "2: actions: variables are expanded in values, not in names"},
 	{"actions:\n  null:", "2: a key must be text; put quotes round it"},
+
+	// Alarms.
+	{"web: {listen: ':8420'}", "1: web.listen: is not a loopback address, so set web.token"},
+	{"notify:\n- url: ntfy.example/hunter2", "2: notify.1.url: must start with http:// or https://"},
+	{"notify:\n- url: http://a.example\n  actions: [joging]", `3: notify.1.actions.1: unknown action "joging"; did you mean "jogging"?`},
+	{"actions: {a: }\nnotify:\n- url: http://a.example\n  actions: [yoga]", `4: notify.1.actions.1: nothing watches for "yoga"; add it to actions`},
+	{"notify:\n- url: http://a.example\n  cameras: [hall]", `3: notify.1.cameras.1: unknown camera "hall"`},
+	{"web:\n  token: ${file:/absent/token}", "2: web.token: cannot read a secret: open /absent/token: no such file or directory"},
 
 	// YAML.
 	{"clip:\n\thop: 1s", "2: not valid YAML; indent with spaces, not tabs"},

@@ -17,7 +17,7 @@ func single[T any](to *T, expected string, parse func(string) (T, bool)) reader 
 		if v.node.kind != scalar {
 			return v.key.errorf("expected %s", expected)
 		}
-		s, err := expand(v.node.text)
+		s, err := expand(v.node.text, v.doc.dir)
 		if err != nil {
 			return v.key.errorf("%v", err)
 		}

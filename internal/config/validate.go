@@ -23,6 +23,10 @@ func (c Config) Validate() error {
 		c.validateCameras(),
 		c.Clip.validate(key{"clip"}),
 		c.NATS.validate(key{"nats"}),
+		require(c.Evidence.MaxAge >= time.Second, key{"evidence", "max_age"}, "must be at least 1s"),
+		require(c.Evidence.MaxBytes >= 1<<20, key{"evidence", "max_bytes"}, "must be at least 1MiB"),
+		c.Web.validate(key{"web"}),
+		c.validateNotify(),
 		require(c.Model != "", key{"model"}, "must be %s or a folder", DefaultModel),
 		oneOf(c.Granularity, key{"granularity"}, "multi", "full"),
 		oneOf(c.Precision, key{"precision"}, "int8", "float32"),
@@ -48,9 +52,8 @@ var (
 // server to go with it is not checked, as --nats may yet name one.
 func (n NATS) validate(k key) error {
 	const plain = "must be 1 to 64 letters, digits, _ and -"
-	listen, err := netip.ParseAddrPort(strings.Replace(n.Listen, "localhost:", "127.0.0.1:", 1))
 	return cmp.Or(
-		require(err == nil && listen.Addr().IsLoopback(), k.child("listen"),
+		require(isLoopback(n.Listen), k.child("listen"),
 			"must be a loopback address and port, such as 127.0.0.1:4222; to reach other hosts, set nats.url"),
 		require(subjectPrefix.MatchString(n.Prefix), k.child("prefix"), "must be words of letters, digits, _ and -, joined by dots"),
 		require(plainName.MatchString(n.Stream), k.child("stream"), plain),
@@ -60,6 +63,11 @@ func (n NATS) validate(k key) error {
 		require(n.MaxBytes >= 64<<10, k.child("max_bytes"), "must be at least 64KiB"),
 		require((n.TLS.Cert == "") == (n.TLS.Key == ""), k.child("tls"), "cert and key go together; set both"),
 	)
+}
+
+func isLoopback(address string) bool {
+	parsed, err := netip.ParseAddrPort(strings.Replace(address, "localhost:", "127.0.0.1:", 1))
+	return err == nil && parsed.Addr().IsLoopback()
 }
 
 // validateHWAccel checks only the form, since each build of FFmpeg has its own methods.

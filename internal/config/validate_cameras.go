@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 )
 
 func (c Config) validateCameras() error {
@@ -31,6 +32,7 @@ func (c Camera) validate(k key) error {
 		oneOf(cmp.Or(c.Transport, "auto"), k.child("transport"), "auto", "tcp", "udp"),
 		require(slices.Contains([]int{0, 90, 180, 270}, c.Rotate), k.child("rotate"), "must be 0, 90, 180 or 270"),
 		require(c.Aspect == 0 || c.Aspect >= 0.1 && c.Aspect <= 10, k.child("aspect"), "must be from 1:10 to 10:1"),
+		require(c.Timeout == 0 || c.Timeout >= time.Second, k.child("timeout"), "must be at least 1s"),
 		validateHWAccel(c.HWAccel, k.child("hwaccel")),
 	)
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -64,10 +63,7 @@ func (e engine) results(ctx context.Context, c *chain, camera config.Camera, liv
 	for _, b := range camera.Ignore {
 		clipping.Ignore = append(clipping.Ignore, clipper.Box{b.Left, b.Top, b.Right, b.Bottom})
 	}
-	decoding := decode.Options{
-		Rate: clipping.Rate(), Short: in.Short, Multiple: in.Multiple, MaxLong: in.MaxLong,
-		Rotate: camera.Rotate, Aspect: camera.Aspect, HWAccel: cmp.Or(camera.HWAccel, e.cfg.HWAccel),
-	}
+	decoding := Decoding(e.cfg, camera, decode.Options{Rate: clipping.Rate(), Short: in.Short, Multiple: in.Multiple, MaxLong: in.MaxLong})
 	frames := stage(c, func(out chan<- decode.Frame) error { return source(decoding, out) })
 	clips := stage(c, func(out chan<- clipper.Clip) error { return clipper.Run(ctx, frames, clipping, out) })
 	return stage(c, func(out chan<- infer.Result) error { return e.scheduler.Serve(ctx, clips, live, out) })

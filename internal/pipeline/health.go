@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"fmt"
 	"sync"
 	"time"
@@ -10,15 +11,37 @@ import (
 	"tubelet/publish"
 )
 
-// review is how often a camera's share of shed frames is judged.
-const review = 5 * time.Second
+const (
+	// review is how often a connected camera's state is judged.
+	review = 5 * time.Second
+	// stillness is how long not one pixel may change. A real sensor's noise shows at each keyframe.
+	stillness = 2 * time.Minute
+)
+
+// The reasons of the degraded state.
+const (
+	shedding = "shedding"
+	damaged  = "damaged"
+	frozen   = "frozen"
+)
 
 // Stats is a camera's state, and its counts since the start.
 type Stats struct {
-	State publish.State
-	// Clips were judged; Shed frames were dropped because the model had no time for them.
-	Clips, Shed int
+	State  publish.State `json:"state"`
+	Reason string        `json:"reason"`
+	Detail string        `json:"detail"`
+	// Clips were judged. Shed frames were dropped because the model had no time for them, and
+	// Damaged pictures, at the camera's own rate, because packets were lost.
+	Clips   int `json:"clips"`
+	Shed    int `json:"shed"`
+	Damaged int `json:"damaged"`
 	infer.Work
+}
+
+// progress is what a connection has done so far.
+type progress struct {
+	infer.Result
+	damaged int
 }
 
 // health follows a camera's state. Only stats is read by other goroutines.
@@ -29,9 +52,10 @@ type health struct {
 	mu    sync.Mutex
 	stats Stats
 
-	online   ingest.Status
-	reviewed Stats
-	since    time.Time
+	link           ingest.Status
+	last           progress
+	reviewed       Stats
+	since, changed time.Time // the last review, and the last change of the picture
 }
 
 func (h *health) snapshot() Stats {
@@ -42,37 +66,51 @@ func (h *health) snapshot() Stats {
 
 func (h *health) set(state publish.State, reason, detail string) {
 	h.mu.Lock()
-	h.stats.State = state
+	h.stats.State, h.stats.Reason, h.stats.Detail = state, reason, detail
 	h.mu.Unlock()
 	h.report(publish.Status{Camera: h.camera, State: state, Reason: reason, Detail: detail})
 }
 
 func (h *health) connection(s ingest.Status) {
-	h.online, h.reviewed, h.since = s, h.snapshot(), time.Now()
+	h.link, h.last, h.reviewed, h.since = s, progress{}, h.snapshot(), time.Now()
 	h.set(publish.State(s.State), string(s.Reason), s.Detail)
 }
 
-// count adds what a view has done between two of its results.
-func (h *health) count(last, r infer.Result, now time.Time) {
+func (h *health) count(p progress, now time.Time) {
 	h.mu.Lock()
 	h.stats.Clips++
-	h.stats.Shed += r.Shed - last.Shed
-	h.stats.Frames += r.Work.Frames - last.Work.Frames
-	h.stats.Patches += r.Work.Patches - last.Work.Patches
-	h.stats.Computed += r.Work.Computed - last.Work.Computed
-	stats := h.stats
+	h.stats.Shed += p.Shed - h.last.Shed
+	h.stats.Damaged += p.damaged - h.last.damaged
+	h.stats.Frames += p.Work.Frames - h.last.Work.Frames
+	h.stats.Patches += p.Work.Patches - h.last.Work.Patches
+	h.stats.Computed += p.Work.Computed - h.last.Work.Computed
 	h.mu.Unlock()
-
-	if now.Sub(h.since) < review {
-		return
+	if h.last.Clip.Frames == nil || !bytes.Equal(p.Clip.Last().Pix, h.last.Clip.Last().Pix) {
+		h.changed = now
 	}
-	shed, seen := stats.Shed-h.reviewed.Shed, stats.Frames-h.reviewed.Frames
+	h.last = p
+	if now.Sub(h.since) >= review {
+		h.judge(now)
+	}
+}
+
+func (h *health) judge(now time.Time) {
+	stats := h.snapshot()
+	shed, seen, lost := stats.Shed-h.reviewed.Shed, stats.Frames-h.reviewed.Frames, stats.Damaged-h.reviewed.Damaged
 	h.reviewed, h.since = stats, now
+	state, reason, detail := publish.Degraded, "", ""
 	switch {
-	case shed > 0 && stats.State == publish.Online:
-		h.set(publish.Degraded, "shedding", fmt.Sprintf(
-			"%d%% of the frames are dropped, as the machine is too busy; watch fewer cameras, or their smaller streams", 100*shed/(shed+seen)))
-	case shed == 0 && stats.State == publish.Degraded:
-		h.set(publish.Online, string(h.online.Reason), h.online.Detail)
+	case now.Sub(h.changed) >= stillness:
+		reason, detail = frozen, "the picture has not changed at all for two minutes; check that the camera is not hung or covered"
+	case shed > 0:
+		reason, detail = shedding, fmt.Sprintf(
+			"%d%% of the frames are dropped, as the machine is too busy; watch fewer cameras, or their smaller streams", 100*shed/(shed+seen))
+	case lost > 0:
+		reason, detail = damaged, fmt.Sprintf("%d pictures were left out after lost packets; check the network and the load, and use TCP", lost)
+	default:
+		state, reason, detail = publish.Online, string(h.link.Reason), h.link.Detail
+	}
+	if reason != stats.Reason {
+		h.set(state, reason, detail)
 	}
 }

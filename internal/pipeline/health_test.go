@@ -6,29 +6,34 @@ import (
 	"testing"
 	"time"
 
-	"tubelet/infer"
+	"tubelet/decode"
 	"tubelet/ingest"
 	"tubelet/publish"
 )
 
-func TestSheddingIsReportedOnceAndClears(t *testing.T) {
+func TestTroubleIsReportedOnceAndClears(t *testing.T) {
 	var said []string
 	h := health{report: func(s publish.Status) {
 		detail, _, _ := strings.Cut(s.Detail, " ")
 		said = append(said, string(s.State)+" "+s.Reason+" "+detail)
 	}}
 	h.connection(ingest.Status{State: ingest.Online, Reason: ingest.Connected, Detail: "H.264"})
-	start, last := h.since, infer.Result{}
-	for second := 1; second <= 40; second++ {
-		r := last
-		r.Work.Frames += 4
+	start, p := h.since, progress{}
+	for second := 1; second <= 300; second++ {
+		p.Work.Frames += 4
 		if second > 10 && second <= 25 {
-			r.Work.Frames, r.Shed = r.Work.Frames-1, r.Shed+1
+			p.Work.Frames, p.Shed = p.Work.Frames-1, p.Shed+1
 		}
-		h.count(last, r, start.Add(time.Duration(second)*time.Second))
-		last = r
+		if second == 42 {
+			p.damaged += 30
+		}
+		if second < 100 || second > 280 {
+			p.Clip.Frames = []*decode.Frame{{Pix: []byte{byte(second)}}}
+		}
+		h.count(p, start.Add(time.Duration(second)*time.Second))
 	}
-	if want := []string{"online connected H.264", "degraded shedding 25%", "online connected H.264"}; !slices.Equal(said, want) {
+	const online = "online connected H.264"
+	if want := []string{online, "degraded shedding 25%", online, "degraded damaged 30", online, "degraded frozen the", online}; !slices.Equal(said, want) {
 		t.Errorf("got %q, want %q", said, want)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"tubelet/internal/config"
+	"tubelet/internal/notify"
+	"tubelet/internal/web"
 	"tubelet/publish"
 )
 
@@ -17,7 +19,7 @@ import (
 type Watcher struct {
 	recogniser *Recogniser
 	cfg        config.Config
-	publisher  *publish.Publisher
+	outputs    *Outputs
 	log        *slog.Logger
 	worker     string
 	cameras    []*camera
@@ -27,10 +29,10 @@ type Watcher struct {
 	eventMu sync.Mutex
 }
 
-// NewWatcher returns a watcher for cameras that Sources has accepted.
-func NewWatcher(r *Recogniser, cfg config.Config, p *publish.Publisher, log *slog.Logger) *Watcher {
+// NewWatcher returns a watcher for the cameras of cfg.
+func NewWatcher(r *Recogniser, cfg config.Config, o *Outputs) *Watcher {
 	host, _ := os.Hostname()
-	w := &Watcher{recogniser: r, cfg: cfg, publisher: p, log: log, worker: cmp.Or(host, "tubelet")}
+	w := &Watcher{recogniser: r, cfg: cfg, outputs: o, log: o.log, worker: cmp.Or(host, "tubelet")}
 	for _, c := range cfg.Cameras {
 		w.cameras = append(w.cameras, newCamera(w, c))
 	}
@@ -44,6 +46,14 @@ func (w *Watcher) Run(ctx context.Context) error {
 	defer cancel()
 	e := w.recogniser.start(ctx, w.cfg)
 	go w.beat(ctx)
+	go w.outputs.notifier.WatchOutages(ctx, func() []notify.Part { return w.Report().parts() })
+	if server := w.outputs.Web; server != nil {
+		dir := ""
+		if w.outputs.store != nil {
+			dir = w.outputs.store.Dir
+		}
+		server.Serve(dir, func() web.Health { return w.Report() })
+	}
 
 	var wg sync.WaitGroup
 	errs, files := make([]error, len(w.cameras)), make(chan struct{}, 2*e.Threads)
@@ -56,7 +66,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 		if !c.source.Live() && ctx.Err() == nil {
 			files <- struct{}{}
 			wg.Go(func() {
-				errs[i] = c.play(ctx, e, fileDecoder(ctx, c.URL))
+				errs[i] = c.playFile(ctx, e)
 				<-files
 			})
 		}
@@ -65,26 +75,15 @@ func (w *Watcher) Run(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// Stats returns the counts of each camera, in the configuration's order.
-func (w *Watcher) Stats() []Stats {
-	stats := make([]Stats, len(w.cameras))
-	for i, c := range w.cameras {
-		stats[i] = c.health.snapshot()
-	}
-	return stats
-}
-
 func (w *Watcher) beat(ctx context.Context) {
 	for tick := time.Tick(publish.HeartbeatInterval); ; {
 		select {
 		case now := <-tick:
 			beat := publish.Heartbeat{Worker: w.worker, At: now, Cameras: map[string]publish.State{}}
-			for _, c := range w.cameras {
-				if c.source.Live() {
-					beat.Cameras[c.Name] = c.health.snapshot().State
-				}
+			for name, stats := range w.Report().Cameras {
+				beat.Cameras[name] = stats.State
 			}
-			w.publisher.Heartbeat(beat)
+			w.outputs.Publisher.Heartbeat(beat)
 		case <-ctx.Done():
 			return
 		}
@@ -92,10 +91,11 @@ func (w *Watcher) beat(ctx context.Context) {
 }
 
 func (w *Watcher) emit(e publish.Event) {
-	if err := w.publisher.Event(e); err != nil {
+	if err := w.outputs.Publisher.Event(e); err != nil {
 		w.log.Error("an event was refused", "camera", e.Camera, "error", err)
 		return
 	}
+	w.outputs.notifier.Event(e)
 	if w.OnEvent != nil {
 		w.eventMu.Lock()
 		defer w.eventMu.Unlock()
@@ -110,7 +110,7 @@ func (w *Watcher) status(s publish.Status) {
 		level = slog.LevelInfo
 	}
 	w.log.Log(context.Background(), level, "camera "+string(s.State), "camera", s.Camera, "reason", s.Reason, "detail", s.Detail)
-	if err := w.publisher.Status(s); err != nil {
+	if err := w.outputs.Publisher.Status(s); err != nil {
 		w.log.Error("a status was refused", "camera", s.Camera, "error", err)
 	}
 }

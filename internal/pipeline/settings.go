@@ -8,14 +8,32 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tubelet/decode"
 	"tubelet/ingest"
 	"tubelet/internal/config"
+	"tubelet/internal/notify"
 	"tubelet/publish"
 )
 
 // Source is a camera as package ingest takes it.
 func Source(c config.Camera) ingest.Source {
-	return ingest.Source{Name: c.Name, URL: c.URL, User: c.User, Password: c.Password, Transport: c.Transport, Loop: c.Loop}
+	return ingest.Source{
+		Name: c.Name, URL: c.URL, User: c.User, Password: c.Password, Transport: c.Transport, Loop: c.Loop, Fingerprint: c.Fingerprint, Timeout: c.Timeout,
+	}
+}
+
+// Decoding adds a camera's settings to a rate and a size.
+func Decoding(cfg config.Config, c config.Camera, o decode.Options) decode.Options {
+	o.Rotate, o.Aspect, o.HWAccel = c.Rotate, c.Aspect, cmp.Or(c.HWAccel, cfg.HWAccel)
+	return o
+}
+
+// Targets are the notify entries as package notify takes them.
+func Targets(cfg config.Config) (targets []notify.Target) {
+	for _, n := range cfg.Notify {
+		targets = append(targets, notify.Target(n))
+	}
+	return targets
 }
 
 // Live reports whether any camera runs in real time.

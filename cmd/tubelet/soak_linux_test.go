@@ -1,0 +1,269 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"tubelet/internal/pipeline"
+	"tubelet/internal/testcam"
+	"tubelet/publish"
+)
+
+var (
+	soakFor  = flag.Duration("soak", 50*time.Second, "how long TestSoak makes faults")
+	soakSeed = flag.Uint64("seed", 1, "the seed of TestSoak's faults")
+)
+
+const soakCameras = 16
+
+// soak is a site under faults. One goroutine makes them, mends them and watches.
+type soak struct {
+	*testing.T
+	random *rand.Rand
+	args   []string
+	web    string
+
+	cameras     []*cable
+	brokerCable *cable
+	broker      *server.Server
+	options     server.Options
+	program     *running
+	printed     string // by all programs that have ended
+
+	mends    map[string]mend // by what is broken
+	returned []time.Time     // when each camera was last free of faults, until it is watched again
+	clips    []int
+	slowest  time.Duration
+	faults   map[string]int
+}
+
+type mend struct {
+	at time.Time
+	do func()
+}
+
+type usage struct{ MemoryMB, FFmpegMB, Goroutines, Descriptors, Children int }
+
+// TestSoak kills the program only in the first third, so that one process lives through the rest
+// and can show a leak.
+func TestSoak(t *testing.T) {
+	s := newSoak(t)
+	pace := min(max(*soakFor/700, time.Second), 5*time.Second)
+	s.torment(*soakFor/3, pace, true)
+	before := s.settle()
+	s.torment(*soakFor-*soakFor/3, pace, false)
+	after := s.settle()
+	t.Logf("faults %v; slowest return %v; usage %+v, then %+v", s.faults, s.slowest.Round(100*time.Millisecond), before, after)
+	// A clip that is being written holds a goroutine and a file.
+	if after.Children != soakCameras || after.Goroutines > before.Goroutines+soakCameras+4 ||
+		after.Descriptors > before.Descriptors+soakCameras+4 || 4*after.MemoryMB > 5*before.MemoryMB {
+		t.Error("usage grew")
+	}
+	must(t, s.program.Process.Signal(syscall.SIGTERM))
+	must(t, s.program.Wait())
+	s.audit()
+}
+
+func newSoak(t *testing.T) *soak {
+	camera, err := testcam.Start(colours(t, 0, 4, 12), testcam.Options{})
+	must(t, err)
+	t.Cleanup(camera.Close)
+	s := &soak{
+		T: t, random: rand.New(rand.NewPCG(*soakSeed, 0)), web: freeAddress(t), mends: map[string]mend{}, faults: map[string]int{},
+		returned: make([]time.Time, soakCameras), clips: make([]int, soakCameras),
+		options: server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true},
+	}
+	s.startBroker()
+	t.Cleanup(func() { s.broker.Shutdown() })
+	s.options.Port, s.brokerCable = s.broker.Addr().(*net.TCPAddr).Port, newCable(t, s.broker.Addr().String())
+
+	// With so short a duplicate window, the broker hides no doubled message.
+	conn, err := nats.Connect(s.broker.ClientURL())
+	must(t, err)
+	defer conn.Close()
+	js, _ := jetstream.New(conn)
+	_, err = js.CreateStream(t.Context(), jetstream.StreamConfig{
+		Name: "TUBELET", Subjects: []string{"tubelet.event.>", "tubelet.camera.*.status"}, Duplicates: 100 * time.Millisecond,
+	})
+	must(t, err)
+
+	config := fmt.Sprintf("actions: {red: {describe: %s, cooldown: 1s}}\nevidence: {max_bytes: 4MiB}\ncameras:\n", red)
+	for n := range soakCameras {
+		s.cameras = append(s.cameras, newCable(t, fmt.Sprint("127.0.0.1:", camera.Port())))
+		config += fmt.Sprintf("  c%d: {url: 'rtsp://%s/cam%[1]d'}\n", n, s.cameras[n].Addr())
+	}
+	s.args = []string{"--json", "--config", write(t, "soak.yaml", config), "--data", t.TempDir(), "--nats", s.brokerCable.Addr().String(), "--listen", s.web}
+	s.startProgram()
+	s.settle()
+	return s
+}
+
+func (s *soak) startBroker() {
+	var err error
+	s.broker, err = server.NewServer(s.options.Clone())
+	must(s.T, err)
+	s.broker.Start()
+	if !s.broker.ReadyForConnections(time.Minute) {
+		s.Fatal("the broker did not start")
+	}
+}
+
+func (s *soak) startProgram() {
+	for n := range soakCameras {
+		s.returned[n], s.clips[n] = time.Now(), 0
+	}
+	s.program = startLive(s.T, s.args...)
+}
+
+func (s *soak) torment(length, pace time.Duration, kills bool) {
+	for end, n := time.Now().Add(length), 0; time.Now().Before(end); n++ {
+		if kills && n%10 == 5 {
+			s.killProgram()
+		} else {
+			s.breakSomething()
+		}
+		s.observe(time.Duration((0.5 + s.random.Float64()) * float64(pace)))
+	}
+}
+
+func (s *soak) killProgram() {
+	s.faults["SIGKILL"]++
+	orphans := children(s.program.Process.Pid)
+	must(s.T, s.program.Process.Kill())
+	_ = s.program.Wait()
+	s.printed += s.program.out.String()
+	s.startProgram()
+	if orphans = slices.DeleteFunc(orphans, func(pid int) bool { return residentMB(pid) == 0 }); len(orphans) > 0 {
+		s.Errorf("%d FFmpeg children outlived the program", len(orphans))
+	}
+}
+
+func (s *soak) breakSomething() {
+	n, lasting := s.random.IntN(soakCameras), time.Duration(500+s.random.IntN(12000))*time.Millisecond
+	kind := []string{"camera cut", "camera cut", "camera stall", "camera stall", "FFmpeg kill", "FFmpeg hang", "broker restart", "lost acks"}[s.random.IntN(8)]
+	part, _, _ := strings.Cut(kind, " ")
+	if part == "camera" {
+		part = fmt.Sprint("c", n)
+	}
+	if _, broken := s.mends[part]; broken {
+		return
+	}
+	var undo func()
+	switch kind {
+	case "camera cut", "camera stall":
+		s.cameras[n].set(kind == "camera cut", kind == "camera stall")
+		undo = func() { s.cameras[n].set(false, false) }
+	case "FFmpeg kill", "FFmpeg hang":
+		pids := children(s.program.Process.Pid)
+		if len(pids) == 0 {
+			return
+		}
+		_ = syscall.Kill(pids[n%len(pids)], map[bool]syscall.Signal{true: syscall.SIGKILL, false: syscall.SIGSTOP}[kind == "FFmpeg kill"])
+	case "broker restart":
+		s.broker.Shutdown()
+		s.broker.WaitForShutdown()
+		undo = s.startBroker
+	case "lost acks":
+		s.brokerCable.set(false, true)
+		undo = func() { s.brokerCable.set(false, false) }
+	}
+	if s.faults[kind]++; undo != nil {
+		s.mends[part] = mend{time.Now().Add(lasting), undo}
+	}
+}
+
+func (s *soak) report() (r pipeline.Report) {
+	must(s.T, json.Unmarshal(get(s.T, "http://"+s.web+"/health"), &r))
+	return r
+}
+
+// observe mends what is due, and notes how long any whole camera goes without a clip being judged.
+// A fault of FFmpeg's is the program's to mend, so that time counts too.
+func (s *soak) observe(length time.Duration) {
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
+		for part, m := range s.mends {
+			if time.Now().After(m.at) {
+				m.do()
+				delete(s.mends, part)
+			}
+		}
+		cameras := s.report().Cameras
+		for n := range soakCameras {
+			name := fmt.Sprint("c", n)
+			if _, broken := s.mends[name]; broken || cameras[name].Clips != s.clips[n] {
+				s.returned[n], s.clips[n] = time.Now(), cameras[name].Clips
+			}
+			if s.slowest = max(s.slowest, time.Since(s.returned[n])); s.slowest > time.Minute {
+				s.Fatalf("%s has not come back: %+v", name, cameras[name])
+			}
+		}
+	}
+}
+
+// settle waits until all is mended and delivered, and returns the least usage over some seconds.
+func (s *soak) settle() usage {
+	calm := func() bool {
+		r := s.report()
+		return len(s.mends) == 0 && r.Healthy() && r.Outbox == 0 &&
+			!slices.ContainsFunc(s.returned, func(t time.Time) bool { return time.Since(t) > 1500*time.Millisecond })
+	}
+	var samples []usage
+	for start := time.Now(); len(samples) < 8; s.observe(time.Second / 2) {
+		if time.Since(start) > 2*time.Minute {
+			s.Fatalf("it does not settle: %+v", s.report())
+		}
+		if !calm() {
+			samples = nil
+			continue
+		}
+		pid := s.program.Process.Pid
+		files, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+		u := usage{residentMB(pid), 0, s.report().Goroutines, len(files), len(children(pid))}
+		for _, child := range children(pid) {
+			u.FFmpegMB += residentMB(child)
+		}
+		samples = append(samples, u)
+	}
+	return slices.MinFunc(samples, func(a, b usage) int { return a.Goroutines - b.Goroutines })
+}
+
+// audit holds the stream against itself, and against what the programs printed.
+func (s *soak) audit() {
+	lives, reasons := map[string][]publish.Event{}, map[publish.Reason]int{}
+	for _, e := range lines[publish.Event](s.T, "events", "--replay", "--nats", s.broker.ClientURL()) {
+		lives[e.ID] = append(lives[e.ID], e)
+	}
+	for id, life := range lives {
+		last := len(life) - 1
+		reasons[life[last].Reason]++
+		for i, e := range life {
+			if (e.Type == publish.Start) != (i == 0) || (e.Type == publish.End) != (i == last) || e.Seq != i {
+				s.Errorf("event %s: message %d of %d is %s %d", id, i, len(life), e.Type, e.Seq)
+			}
+		}
+	}
+	for line := range strings.Lines(s.printed + s.program.out.String()) {
+		var e publish.Event
+		must(s.T, json.Unmarshal([]byte(line), &e))
+		if !slices.Contains(lives[e.ID], e) {
+			s.Errorf("lost: %s", line)
+		}
+	}
+	s.Logf("%d events, ended by %v", len(lives), reasons)
+	if reasons[publish.ReasonEnded] == 0 || reasons[publish.ReasonCameraLost] == 0 || reasons[publish.ReasonRestart] == 0 {
+		s.Error("the faults did not meet any open events")
+	}
+}

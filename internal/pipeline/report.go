@@ -1,0 +1,69 @@
+package pipeline
+
+import (
+	"runtime"
+	"runtime/metrics"
+
+	"tubelet/internal/notify"
+	"tubelet/publish"
+)
+
+// Report is the state of a run.
+type Report struct {
+	// Cameras holds the live ones, by name.
+	Cameras map[string]Stats `json:"cameras"`
+	// NATS and Disk say what is wrong, if anything is.
+	NATS string `json:"nats,omitempty"`
+	Disk string `json:"disk,omitempty"`
+	// Outbox is the number of messages that wait for NATS.
+	Outbox     int `json:"outbox"`
+	Goroutines int `json:"goroutines"`
+	// Memory is the bytes that the Go runtime holds.
+	Memory uint64 `json:"memory"`
+}
+
+// Report returns the present state.
+func (w *Watcher) Report() Report {
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(memory)
+	delivery := w.outputs.Publisher.Health()
+	r := Report{
+		Cameras: map[string]Stats{}, NATS: text(delivery.Broker), Disk: text(delivery.Disk), Outbox: delivery.Waiting,
+		Goroutines: runtime.NumGoroutine(), Memory: memory[0].Value.Uint64() - memory[1].Value.Uint64(),
+	}
+	for _, c := range w.cameras {
+		if c.source.Live() {
+			r.Cameras[c.Name] = c.health.snapshot()
+		}
+	}
+	return r
+}
+
+func text(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// Healthy reports whether every camera is watched and events are getting through.
+func (r Report) Healthy() bool {
+	for _, p := range r.parts() {
+		if p.Fault != "" {
+			return false
+		}
+	}
+	return true
+}
+
+func (r Report) parts() []notify.Part {
+	parts := []notify.Part{{Name: "NATS", Fault: r.NATS}, {Name: "The data folder", Fault: r.Disk}}
+	for name, s := range r.Cameras {
+		p := notify.Part{Name: "Camera " + name, Camera: name}
+		if s.State == publish.Offline || s.Reason == frozen {
+			p.Fault = s.Detail
+		}
+		parts = append(parts, p)
+	}
+	return parts
+}
