@@ -33,7 +33,7 @@ func TestFaultsGiveOneClearLine(t *testing.T) {
 		"text file":        {[]string{"classify", write(t, "text.mp4", "some words")}, nil, 1, "text.mp4"},
 		"no FFmpeg":        {[]string{"run", video}, []string{"PATH="}, 1, "install"},
 		"failed download":  {[]string{"run", video}, hub(http.NotFound), 1, "--model"},
-		"corrupt download": {[]string{"run", video}, hub(corrupt), 1, "checksum"},
+		"corrupt download": {[]string{"run", video}, hub(corrupt), 1, "corrupt"},
 		"wrong folder":     {[]string{"run", video, "--model", t.TempDir()}, nil, 1, "model.safetensors and merges.txt"},
 		"busy port":        {[]string{"run", "--loop", video, "--config", write(t, "a.yaml", fmt.Sprintf("nats: {listen: %q}", busy.Addr()))}, nil, 1, "--nats"},
 		"busy web port":    {[]string{"run", "--loop", video, "--nats", broker(t), "--listen", busy.Addr().String()}, nil, 1, "--listen"},

@@ -142,6 +142,8 @@ nats:
   user: u
   password: p
   tls: {ca: /ca.pem, cert: /cert.pem, key: ../key.pem}
+evidence: {keep: no, max_age: 2d, max_bytes: 5MB}
+web: {listen: "off"}
 model: ./xclip
 data: state
 granularity: full
@@ -169,6 +171,7 @@ hwaccel: cuda
 			MaxAge: 36 * time.Hour, MaxBytes: 2e9, Domain: "hub", Creds: "/home/ada/a.creds", Token: "t", User: "u", Password: "p",
 			TLS: config.TLS{CA: "/ca.pem", Cert: "/cert.pem", Key: filepath.Dir(site) + "/key.pem"},
 		},
+		Evidence: config.Evidence{MaxAge: 48 * time.Hour, MaxBytes: 5e6}, Web: config.Web{Listen: config.Off},
 		Model: site + "/xclip", Data: site + "/state",
 		Granularity: "full", Precision: "float32", Kernels: "go", Threads: 3, HWAccel: "cuda",
 	})
