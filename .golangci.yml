@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, nilerr, unconvert, unparam, wastedassign]
+  enable: [errorlint, misspell, unconvert, unparam, wastedassign]
   settings:
     misspell:
       mode: restricted

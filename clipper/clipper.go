@@ -40,7 +40,8 @@ func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip
 	w := window{Options: o}
 	for {
 		var clips []Clip
-		f, more := decode.Frame{}, false
+		var f decode.Frame
+		var more bool
 		select {
 		case f, more = <-in:
 		case <-ctx.Done():

@@ -18,8 +18,8 @@ func frame(ms int) decode.Frame {
 	return decode.Frame{Width: 4, Height: 2, Pix: make([]byte, 24), Time: time.Duration(ms) * time.Millisecond}
 }
 
-func every(ms, from, to int) (frames []decode.Frame) {
-	for t := from; t < to; t += ms {
+func every(ms, to int) (frames []decode.Frame) {
+	for t := 0; t < to; t += ms {
 		frames = append(frames, frame(t))
 	}
 	return frames
@@ -74,7 +74,7 @@ func ExampleRun() {
 }
 
 func TestOddStreams(t *testing.T) {
-	jump, resized := every(250, 0, 2500), every(250, 0, 2500)
+	jump, resized := every(250, 2500), every(250, 2500)
 	jump[8].Cut = true
 	resized[8].Width, resized[9].Width = 2, 2
 	restart := []string{"true [0 250 500 750 1000 1250 1500 1750]", "true [2000 2000 2000 2000 2250 2250 2250 2250]"}
@@ -83,9 +83,9 @@ func TestOddStreams(t *testing.T) {
 		want   []string
 	}{
 		"empty":     {},
-		"one frame": {every(250, 0, 1), []string{"true [0 0 0 0 0 0 0 0]"}},
-		"1 fps":     {every(1000, 0, 4000), []string{"true [0 0 0 1000 1000 1000 1000 2000]", "false [1000 1000 1000 2000 2000 2000 2000 3000]"}},
-		"tail":      {every(250, 0, 2250), []string{"true [0 250 500 750 1000 1250 1500 1750]", "false [250 500 750 1000 1250 1500 1750 2000]"}},
+		"one frame": {every(250, 1), []string{"true [0 0 0 0 0 0 0 0]"}},
+		"1 fps":     {every(1000, 4000), []string{"true [0 0 0 1000 1000 1000 1000 2000]", "false [1000 1000 1000 2000 2000 2000 2000 3000]"}},
+		"tail":      {every(250, 2250), []string{"true [0 250 500 750 1000 1250 1500 1750]", "false [250 500 750 1000 1250 1500 1750 2000]"}},
 		"jump":      {jump, restart},
 		"new size":  {resized, restart},
 	} {
@@ -100,7 +100,7 @@ func TestClipsKeepTheirLengthAndPaceAtAnyFrameRate(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		period, phase := 16+r.IntN(180), r.IntN(250)
-		frames := slices.CompactFunc(every(period, 0, 60000), func(a, b decode.Frame) bool {
+		frames := slices.CompactFunc(every(period, 60000), func(a, b decode.Frame) bool {
 			return (int(a.Time.Milliseconds())+phase)/250 == (int(b.Time.Milliseconds())+phase)/250
 		})
 		all := clips(options, frames)
@@ -118,7 +118,7 @@ func TestClipsKeepTheirLengthAndPaceAtAnyFrameRate(t *testing.T) {
 func TestIgnoredAreasArePainted(t *testing.T) {
 	o := options
 	o.Ignore = []clipper.Box{{0.6, 0, 1, 0.5}}
-	for i, v := range clips(o, every(250, 0, 1))[0].Last().Pix {
+	for i, v := range clips(o, every(250, 1))[0].Last().Pix {
 		if painted := i/3 == 2 || i/3 == 3; painted != (v != 0) {
 			t.Errorf("byte %d is %d", i, v)
 		}

@@ -33,7 +33,7 @@ func (c *benchCommand) Validate() error {
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	cfg, err := c.settings(c.modelFlags.apply, func(cfg *config.Config) error { cfg.Cameras, cfg.Notify = nil, nil; return nil })
+	cfg, err := c.settings(c.applyModel, func(cfg *config.Config) error { cfg.Cameras, cfg.Notify = nil, nil; return nil })
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type classifyCommand struct {
 
 func (c *classifyCommand) Run(ctx context.Context) error {
 	var sources []ingest.Source
-	cfg, err := c.settings(c.modelFlags.apply, func(cfg *config.Config) error {
+	cfg, err := c.settings(c.applyModel, func(cfg *config.Config) error {
 		cfg.Cameras, cfg.Notify = nil, nil
 		for _, video := range c.Videos {
 			s := ingest.Source{URL: video}

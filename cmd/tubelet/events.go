@@ -21,7 +21,7 @@ type eventsCommand struct {
 }
 
 func (c *eventsCommand) Run(ctx context.Context) error {
-	cfg, err := c.settings(c.natsFlags.apply)
+	cfg, err := c.settings(c.applyNATS)
 	if err != nil {
 		return err
 	}

@@ -50,12 +50,12 @@ func (f commonFlags) settings(overrides ...func(*config.Config) error) (cfg conf
 	return cfg, nil
 }
 
-func (f natsFlags) apply(cfg *config.Config) error {
+func (f natsFlags) applyNATS(cfg *config.Config) error {
 	cfg.NATS.URL = cmp.Or(f.NATS, cfg.NATS.URL)
 	return nil
 }
 
-func (f modelFlags) apply(cfg *config.Config) error {
+func (f modelFlags) applyModel(cfg *config.Config) error {
 	cfg.Model, cfg.Granularity = cmp.Or(f.Model, cfg.Model), cmp.Or(f.Granularity, cfg.Granularity)
 	cfg.Precision, cfg.Kernels = cmp.Or(f.Precision, cfg.Precision), cmp.Or(f.Kernels, cfg.Kernels)
 	cfg.Threads, cfg.HWAccel = cmp.Or(f.Threads, cfg.Threads), cmp.Or(f.HWAccel, cfg.HWAccel)

@@ -21,7 +21,7 @@ type siteFlags struct {
 }
 
 func (f siteFlags) site() (config.Config, error) {
-	return f.settings(f.apply, f.natsFlags.apply, f.modelFlags.apply)
+	return f.settings(f.apply, f.applyNATS, f.applyModel)
 }
 
 func (f siteFlags) apply(cfg *config.Config) error {

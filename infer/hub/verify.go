@@ -49,7 +49,7 @@ func checksum(ctx context.Context, path string) (string, error) {
 
 	hash := sha256.New()
 	for ctx.Err() == nil {
-		if _, err := io.CopyN(hash, file, 16<<20); err == io.EOF {
+		if _, err := io.CopyN(hash, file, 16<<20); errors.Is(err, io.EOF) {
 			return hex.EncodeToString(hash.Sum(nil)), nil
 		} else if err != nil {
 			return "", err

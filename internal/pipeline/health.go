@@ -98,7 +98,8 @@ func (h *health) judge(now time.Time) {
 	stats := h.snapshot()
 	shed, seen, lost := stats.Shed-h.reviewed.Shed, stats.Frames-h.reviewed.Frames, stats.Damaged-h.reviewed.Damaged
 	h.reviewed, h.since = stats, now
-	state, reason, detail := publish.Degraded, "", ""
+	state := publish.Degraded
+	var reason, detail string
 	switch {
 	case now.Sub(h.changed) >= stillness:
 		reason, detail = frozen, "the picture has not changed at all for two minutes; check that the camera is not hung or covered"

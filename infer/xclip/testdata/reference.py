@@ -64,11 +64,7 @@ def pixel(clip: int, t: int, y: int, x: int, c: int) -> int:
 def judge(model: XCLIPModel, ids: torch.Tensor, clip: int, width: int) -> dict[str, object]:
     """The logits of one clip, with a checksum by which a test proves that it drew the same pixels."""
     rgb = bytearray(
-        pixel(clip, t, y, x, c)
-        for t in range(FRAMES)
-        for y in range(HEIGHT)
-        for x in range(width)
-        for c in range(3)
+        pixel(clip, t, y, x, c) for t in range(FRAMES) for y in range(HEIGHT) for x in range(width) for c in range(3)
     )
     video = torch.frombuffer(rgb, dtype=torch.uint8).view(1, FRAMES, HEIGHT, width, 3)
     video = (video / 255 - torch.tensor(MEAN)) / torch.tensor(DEVIATION)
