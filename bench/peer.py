@@ -71,13 +71,14 @@ def median_ms(model: Path) -> float:
 
 
 def holds(model: Path, seconds: float, urls: list[str]) -> bool:
-    """Each core runs clips of its own, which is OpenVINO's best for throughput."""
+    """Each core runs clips of its own, which is OpenVINO's best for throughput, unless there are fewer cameras."""
     graph = ov.Core().read_model(model)
     steps = ov.preprocess.PrePostProcessor(graph)
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean([124.0, 116.0, 104.0]).scale([58.0, 57.0, 57.0])
-    streams = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(len(os.sched_getaffinity(0)))}
+    cores = len(os.sched_getaffinity(0))
+    streams = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(cores)} if len(urls) >= cores else {}
     compiled = ov.Core().compile_model(steps.build(), "CPU", streams)
     decisions: list[list[float]] = [[] for _ in urls]
 

@@ -9,6 +9,34 @@ import (
 // Box is a part of a picture: left, top, right and bottom, from 0 to 1.
 type Box [4]float64
 
+// Whole is all of a picture.
+var Whole = Box{0, 0, 1, 1}
+
+// Width is a share of the picture's.
+func (b Box) Width() float64 { return b[2] - b[0] }
+
+// Height is a share of the picture's.
+func (b Box) Height() float64 { return b[3] - b[1] }
+
+// Area is a share of the picture's.
+func (b Box) Area() float64 { return b.Width() * b.Height() }
+
+// Contains reports whether all of another box lies in this one.
+func (b Box) Contains(o Box) bool {
+	return b[0] <= o[0] && b[1] <= o[1] && b[2] >= o[2] && b[3] >= o[3]
+}
+
+// Overlaps reports whether two boxes share a quarter of the smaller.
+func (b Box) Overlaps(o Box) bool {
+	width, height := min(b[2], o[2])-max(b[0], o[0]), min(b[3], o[3])-max(b[1], o[1])
+	return width >= 0 && height >= 0 && 4*width*height >= min(b.Area(), o.Area())
+}
+
+func (b Box) centre() Box {
+	x, y := (b[0]+b[2])/2, (b[1]+b[3])/2
+	return Box{x, y, x, y}
+}
+
 // paint covers every pixel that the box touches.
 func (b Box) paint(f *decode.Frame) {
 	w, h := float64(f.Width), float64(f.Height)

@@ -1,4 +1,5 @@
-// Package clipper turns frames into sliding, overlapping clips, and cuts them into tubelets.
+// Package clipper turns frames into sliding, overlapping clips, crops their views, and cuts them
+// into tubelets.
 package clipper
 
 import (
@@ -10,24 +11,12 @@ import (
 	"tubelet/decode"
 )
 
-// Options says how clips are made.
-type Options struct {
-	// Frames is the number of frames in a clip, spread evenly over Length.
-	Frames int
-	Length time.Duration
-	// Hop is the time from one clip to the next.
-	Hop time.Duration
-	// Ignore lists the areas that are painted grey.
-	Ignore []Box
-}
-
-// Rate is the number of frames a second that the clips need.
-func (o Options) Rate() float64 { return float64(o.Frames) / o.Length.Seconds() }
-
 // Clip is a run of frames of one size. Overlapping clips share their frames, so they are not to
 // be changed. A frame is repeated where the source was slower than the clip's rate.
 type Clip struct {
+	// Frames are as they were decoded, and Views is what is to be judged of them.
 	Frames []*decode.Frame
+	Views  []View
 	// Cut says that the clip does not continue the one before it.
 	Cut bool
 }
@@ -37,7 +26,7 @@ func (c Clip) Last() *decode.Frame { return c.Frames[len(c.Frames)-1] }
 
 // Run makes clips until in is closed or ctx ends. It does not close out.
 func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip) error {
-	w := window{Options: o}
+	w := window{viewer: viewer{Options: o}}
 	for {
 		var clips []Clip
 		var f decode.Frame
@@ -67,13 +56,14 @@ func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip
 
 // window holds the newest frames, one for each slot of time.
 type window struct {
-	Options
+	viewer
 	frames  []*decode.Frame
-	origin  time.Duration // the time of slot 0
-	slot    int           // of the newest frame
-	due     float64       // the slot that ends the next clip
-	unsent  bool          // the newest frame is in no clip yet
-	started bool          // a clip has gone out since the last cut
+	all     []*decode.Frame // those, once each, and the ones between them
+	origin  time.Duration   // the time of slot 0
+	slot    int             // of the newest frame
+	due     float64         // the slot that ends the next clip
+	unsent  bool            // the newest frame is in no clip yet
+	started bool            // a clip has gone out since the last cut
 }
 
 func (w *window) add(f *decode.Frame) (clips []Clip) {
@@ -83,29 +73,33 @@ func (w *window) add(f *decode.Frame) (clips []Clip) {
 	if len(w.frames) == 0 {
 		w.origin, w.slot, w.due = f.Time, -1, float64(w.Frames-1)
 	}
-	// A frame may be one slot early: the decoder's slots need not start where these do.
-	slot := int((f.Time - w.origin + time.Millisecond).Seconds() * w.Rate())
-	if slot < w.slot {
-		return clips
-	}
-	slot = max(slot, w.slot+1)
 	for _, b := range w.Ignore {
 		b.paint(f)
 	}
+	w.all = append(w.all, f)
+	// A frame may be one slot early: the decoder's slots need not start where these do.
+	slot := w.slotOf(f.Time - w.origin)
+	if slot < w.slot || w.Flow && len(w.frames) > 0 && w.slotOf(f.Time) == w.slotOf(w.frames[len(w.frames)-1].Time) {
+		return clips
+	}
+	slot = max(slot, w.slot+1)
 	for range min(slot-w.slot-1, w.Frames) {
 		w.frames = append(w.frames, w.frames[len(w.frames)-1])
 	}
 	w.frames = append(w.frames, f)
 	w.frames = slices.Delete(w.frames, 0, max(len(w.frames)-w.Frames, 0))
+	w.all = slices.Delete(w.all, 0, slices.Index(w.all, w.frames[0]))
 	w.slot, w.unsent = slot, true
 
 	if late := float64(slot) - w.due + 1e-6; late >= 0 {
-		hop := w.Hop.Seconds() * w.Rate()
+		hop := w.Hop.Seconds() * w.rate()
 		w.due += hop * (math.Floor(late/hop) + 1)
 		clips = append(clips, w.clip())
 	}
 	return clips
 }
+
+func (w *window) slotOf(t time.Duration) int { return int((t + time.Millisecond).Seconds() * w.rate()) }
 
 // clip stretches the frames over a whole clip if there are too few.
 func (w *window) clip() Clip {
@@ -113,6 +107,7 @@ func (w *window) clip() Clip {
 	for i := range c.Frames {
 		c.Frames[i] = w.frames[i*len(w.frames)/w.Frames]
 	}
+	c.Views = w.views(c.Frames, w.all[:slices.Index(w.all, c.Last())+1])
 	w.unsent, w.started = false, true
 	return c
 }
@@ -122,6 +117,6 @@ func (w *window) flush() (clips []Clip) {
 	if w.unsent {
 		clips = append(clips, w.clip())
 	}
-	*w = window{Options: w.Options}
+	*w = window{viewer: viewer{Options: w.Options}}
 	return clips
 }

@@ -124,3 +124,21 @@ func TestIgnoredAreasArePainted(t *testing.T) {
 		}
 	}
 }
+
+func TestFlowFramesLeaveTheClipsAsTheyWere(t *testing.T) {
+	sampled := func(rate int) []decode.Frame {
+		frames := slices.CompactFunc(every(40, 6000), func(a, b decode.Frame) bool {
+			return (a.Time.Milliseconds()+1)*int64(rate)/1000 == (b.Time.Milliseconds()+1)*int64(rate)/1000
+		})
+		for i := range frames {
+			frames[i] = *scene(frames[i].Time, 160, 128)
+		}
+		return frames
+	}
+	o := options
+	o.Flow = true
+	with := clips(o, sampled(4*clipper.FlowSteps))
+	if got, want := describe(with), describe(clips(options, sampled(4))); !slices.Equal(got, want) || len(with[0].Views[0].Flow) != 21 {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

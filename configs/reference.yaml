@@ -23,25 +23,46 @@ cameras:
     #aspect: "16:9"
     # Overrides the hwaccel at the end of this file.
     #hwaccel: vaapi
-    # Names from the actions section, or Kinetics labels. Default: all that are watched.
+    # Names from the actions section, fall, or Kinetics labels. Default: all that are watched.
     #actions: [cycling, jogging]
     # Boxes to disregard, such as a clock or a television: left, top, right and
     # bottom, from 0 to 1.
     #ignore: [[0, 0, 0.3, 0.08]]
     # Thresholds for this camera alone, by action.
     #thresholds: {cycling: 0.7}
+    # Parts of the picture that are watched close up, each at the cost of a camera.
+    #zones:
+      #stairs: {area: [0.5, 0.1, 1, 1], thresholds: {cycling: 0.4}}
+    # Watch nothing outside the zones.
+    #zones_only: false
+    # Overrides the zoom below.
+    #zoom: auto
 
-# What to watch for, by name. With none, the 400 Kinetics labels are watched.
+# auto follows small moving people with close views, on every camera; off does not.
+zoom: "off"
+
+# Ready-made actions: home, shop or street. The next section adds to them or replaces them.
+preset: ""
+
+# What to watch for, by name. With none: the built-in fall and the 400 Kinetics labels.
 actions:
   #cycling:
     # The words that the model is given. Default: the name.
     #describe: riding a bike
-    # The score at which an event starts: above 0, at most 1.
+    # What it might be mistaken for.
+    #unless: [a parked bicycle]
+    # The score at which an event starts: above 0, at most 1. A taught action has its own.
     #threshold: 0.5
     # How long the action must last to become an event.
     #min_duration: 500ms
     # How long after an event ends before the same action can start another.
     #cooldown: 5s
+  # A change from one state to another that lasts.
+  #collapse: {from: [a person standing, a person sitting on a chair], to: a person lying on the floor}
+  # The action of this name in a file made by `tubelet teach`, or its only one.
+  #shove: {taught: /srv/yard.safetensors}
+  # With no words, this name is the built-in fall.
+  #fall:
 
 clip:
   # How much video is judged at once: 250ms to 60s.

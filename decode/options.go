@@ -22,6 +22,8 @@ type Options struct {
 	Rate float64
 	// Short is the length of the short side, in pixels. It is required.
 	Short int
+	// Shrink keeps a picture that is smaller than that at its own size.
+	Shrink bool
 	// Multiple rounds the long side, which keeps the display shape, to the nearest multiple of it.
 	// 0 or 1 allows any length.
 	Multiple int
@@ -82,9 +84,13 @@ func (o Options) filters() string {
 	if o.Aspect != 0 {
 		shape = fmt.Sprintf("pow(%g,%d)", o.Aspect, 1-o.quarterTurns()%2*2)
 	}
+	short := fmt.Sprint(o.Short)
+	if o.Shrink {
+		short = "min(" + short + ",min(iw,ih))"
+	}
 	side := func(ratio string) string {
-		return fmt.Sprintf("'if(gt(%[1]s,1),clip(round(%[2]d*%[1]s/%[3]d)*%[3]d,%[2]d,%[4]d),%[2]d)'",
-			ratio, o.Short, max(o.Multiple, 1), min(cmp.Or(o.MaxLong, maxSide), maxSide))
+		return fmt.Sprintf("'if(gt(%[1]s,1),clip(round(%[2]s*%[1]s/%[3]d)*%[3]d,%[2]s,%[4]d),%[2]s)'",
+			ratio, short, max(o.Multiple, 1), min(cmp.Or(o.MaxLong, maxSide), maxSide))
 	}
 	return strings.Join([]string{
 		// The print logs each keyframe that follows another kind of frame, whether or not it is kept.

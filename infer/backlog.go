@@ -15,7 +15,7 @@ const (
 	maxWaiting = 32
 )
 
-// backlog is a view's clips that wait for the model.
+// backlog is a source's clips that wait for the model.
 type backlog struct {
 	live   bool
 	clips  []waitingClip
@@ -42,7 +42,7 @@ func (b *backlog) add(c clipper.Clip, now time.Time) {
 	b.drop(now)
 }
 
-// drop leaves only the newest clip to a view that has fallen behind, so that each such view gets
+// drop leaves only the newest clip to a source that has fallen behind, so that each such source gets
 // the same from a turn.
 func (b *backlog) drop(now time.Time) {
 	if !b.live || len(b.clips) < 2 {
@@ -62,7 +62,7 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 	b.behind = false
 	for _, c := range b.clips[:min(n, len(b.clips))] {
 		if b.shed > 0 {
-			c.Frames = b.thin(c)
+			c.Clip = b.thin(c)
 		}
 		clips, b.taken = append(clips, c.Clip), c.Frames
 	}
@@ -73,7 +73,7 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 // thin lowers a clip's frame rate. Overlapping clips share frames, so dropping a clip saves nothing
 // unless the next one brings no more new frames than its own. Those are spread over the time that
 // the model has not seen, and each stands in for the dropped ones before it.
-func (b *backlog) thin(c waitingClip) []*decode.Frame {
+func (b *backlog) thin(c waitingClip) clipper.Clip {
 	var last *decode.Frame
 	if len(b.taken) > 0 {
 		last = b.taken[len(b.taken)-1]
@@ -82,9 +82,18 @@ func (b *backlog) thin(c waitingClip) []*decode.Frame {
 	for i := range c.fresh {
 		kept = append(kept, unseen[(i+1)*len(unseen)/c.fresh-1])
 	}
-	frames := make([]*decode.Frame, len(c.Frames))
-	for i, f := range c.Frames {
-		frames[i] = kept[slices.IndexFunc(kept, func(k *decode.Frame) bool { return k.Time >= f.Time })]
+	pick := func(frames []*decode.Frame) []*decode.Frame {
+		picked := make([]*decode.Frame, len(frames))
+		for i, f := range c.Frames {
+			standIn := kept[slices.IndexFunc(kept, func(k *decode.Frame) bool { return k.Time >= f.Time })]
+			picked[i] = frames[slices.IndexFunc(c.Frames, func(k *decode.Frame) bool { return k.Time >= standIn.Time })]
+		}
+		return picked
 	}
-	return frames
+	thinned := clipper.Clip{Frames: pick(c.Frames), Cut: c.Cut}
+	for _, v := range c.Views {
+		v.Frames = pick(v.Frames)
+		thinned.Views = append(thinned.Views, v)
+	}
+	return thinned
 }

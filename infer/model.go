@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"tubelet/clipper"
 	"tubelet/decode"
 )
 
@@ -14,14 +15,14 @@ type Input struct {
 	// Frames are spread evenly over a clip, which is Length long unless the user says otherwise.
 	Frames int
 	Length time.Duration
-	// Short is the length of a frame's short side, in pixels. The long side is a multiple of
-	// Multiple, and at most MaxLong.
-	Short, Multiple, MaxLong int
+	clipper.Size
 }
 
 // Model recognises actions in clips.
 type Model interface {
 	Input() Input
+	// Identity tells its weights from others. It does not depend on the precision or the processor.
+	Identity() string
 	// NewView starts the state that a model keeps for one series of clips.
 	NewView() View
 	// Run returns a reading for each job. The jobs of one view are neighbours, and in order. Calls
@@ -43,6 +44,10 @@ type Work struct {
 	Computed int `json:"computed"`
 }
 
+func (w *Work) add(o Work, times int) {
+	*w = Work{w.Frames + times*o.Frames, w.Patches + times*o.Patches, w.Computed + times*o.Computed}
+}
+
 // Job is one clip of a view.
 type Job struct {
 	View   View
@@ -57,6 +62,16 @@ type Reading struct {
 	Shortlist []Candidate
 	// Vector describes the clip, at length one.
 	Vector []float32
+	// Frames has what the model made of each frame, before it looked across time.
+	Frames []*Encoding
+}
+
+// Encoding is what a model makes of one frame. Frames that it cannot tell apart may share one.
+type Encoding struct {
+	Vector []float32
+	// Patches is the token grid in reading order, Columns wide. Patches may share their rows.
+	Patches [][]float32
+	Columns int
 }
 
 // Refined returns the best logit known for each label.

@@ -11,35 +11,36 @@ import (
 const (
 	// deadline is how long a batch should take at most, as its first clip waits for its last.
 	deadline = 100 * time.Millisecond
-	// maxBatch is the most clips that a lane gathers, and maxTurn the most that a view brings.
+	// maxBatch is the most clips that a lane gathers, and maxTurn the most that a source brings.
 	// Reading the weights is already a small part of such a batch.
 	maxBatch = 6
 	maxTurn  = 4
 )
 
-// Scheduler runs the clips of many views on one model. Views take turns in the order in which they
+// Scheduler runs the clips of many sources on one model. Sources take turns in the order in which they
 // became ready, and each lane runs those that are ready as one batch. No clip waits for company.
 type Scheduler struct {
 	model Model
 	queue chan *turn
 }
 
-// turn is a view's place in the queue. Its clips are chosen only when a lane is free for them.
+// turn is a source's place in the queue. Its clips are chosen only when a lane is free for them.
 type turn struct {
-	jobs     chan []Job // closed if the view has gone
+	jobs     chan []Job // closed if the source has gone
 	readings chan []Reading
 }
 
 // Result is a clip and what the model saw in it.
 type Result struct {
 	Clip clipper.Clip
-	Reading
-	// Shed counts the view's frames that were dropped so far, and Work what the others cost.
+	// Readings has one for each of the clip's views.
+	Readings []Reading
+	// Shed counts the source's frames that were dropped so far, and Work what the others cost.
 	Shed int
 	Work Work
 }
 
-// NewScheduler returns a scheduler, which serves views while Run runs.
+// NewScheduler returns a scheduler, which serves sources while Run runs.
 func NewScheduler(m Model) *Scheduler { return &Scheduler{m, make(chan *turn)} }
 
 // Run works with up to the given number of batches at once, until ctx ends.
@@ -86,10 +87,10 @@ func (s *Scheduler) lane(ctx context.Context) {
 	}
 }
 
-// Serve runs one view's clips until in is closed or ctx ends. It does not close out. A live view
+// Serve runs one source's clips until in is closed or ctx ends. It does not close out. A live source
 // never holds up in: it sheds the clips that have waited too long.
 func (s *Scheduler) Serve(ctx context.Context, in <-chan clipper.Clip, live bool, out chan<- Result) error {
-	view, waiting := s.model.NewView(), backlog{live: live}
+	views, waiting := views{model: s.model}, backlog{live: live}
 	t := &turn{make(chan []Job), make(chan []Reading, 1)}
 	defer close(t.jobs)
 	ctx, cancel := context.WithCancel(ctx)
@@ -123,16 +124,12 @@ func (s *Scheduler) Serve(ctx context.Context, in <-chan clipper.Clip, live bool
 			}
 			waiting.add(c, time.Now())
 		case <-called:
-			var jobs []Job
 			running = waiting.take(maxTurn, time.Now())
-			for _, c := range running {
-				jobs = append(jobs, Job{view, c.Frames})
-			}
-			t.jobs <- jobs
+			t.jobs <- views.jobs(running)
 		case readings := <-t.readings:
-			for i, r := range readings {
+			for i, r := range views.sort(readings) {
 				select {
-				case out <- Result{running[i], r, waiting.shed, view.Work()}:
+				case out <- Result{running[i], r, waiting.shed, views.work}:
 				case <-ctx.Done():
 					return ctx.Err()
 				}

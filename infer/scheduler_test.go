@@ -28,6 +28,7 @@ type countingView struct {
 
 func (v *countingView) Work() infer.Work { return v.work }
 func (*slowModel) Input() infer.Input    { return infer.Input{} }
+func (*slowModel) Identity() string      { return "" }
 func (*slowModel) NewView() infer.View   { return new(countingView) }
 
 func (m *slowModel) Run(jobs []infer.Job) (readings []infer.Reading) {
@@ -52,6 +53,10 @@ func (m *slowModel) Run(jobs []infer.Job) (readings []infer.Reading) {
 	return readings
 }
 
+func whole(crop *clipper.Crop, frames []*decode.Frame) clipper.Clip {
+	return clipper.Clip{Frames: frames, Views: []clipper.View{{Crop: crop, Frames: frames}}}
+}
+
 const clipsEach = 240
 
 type outcome struct {
@@ -73,6 +78,7 @@ func play(t *testing.T, m *slowModel, views int, live bool, pace time.Duration, 
 				defer close(in)
 				time.Sleep(pace * time.Duration(v%5) / 5)
 				var frames []*decode.Frame
+				crop := new(clipper.Crop)
 				for c := range clipsEach {
 					if c%burst == 0 {
 						time.Sleep(pace * time.Duration(burst))
@@ -80,7 +86,7 @@ func play(t *testing.T, m *slowModel, views int, live bool, pace time.Duration, 
 					for len(frames) < 8+2*c {
 						frames = append(frames, &decode.Frame{Time: time.Duration(len(frames)) * time.Second / 4, Arrived: time.Now()})
 					}
-					in <- clipper.Clip{Frames: frames[2*c:]}
+					in <- whole(crop, frames[2*c:])
 				}
 			})
 			wg.Go(func() {
@@ -92,7 +98,7 @@ func play(t *testing.T, m *slowModel, views int, live bool, pace time.Duration, 
 			wg.Go(func() {
 				for r := range out {
 					o := &outcomes[v]
-					if r.Logits[0] != float32(r.Clip.Last().Time.Seconds()) || o.clips > 0 && r.Logits[0] <= o.last.Logits[0] {
+					if at := r.Clip.Last().Time; r.Readings[0].Logits[0] != float32(at.Seconds()) || o.clips > 0 && at <= o.last.Clip.Last().Time {
 						t.Errorf("view %d: a result is out of place", v)
 					}
 					*o = outcome{o.clips + 1, r, max(o.delay, time.Since(r.Clip.Last().Arrived))}
@@ -147,7 +153,7 @@ func TestAViewThatLeavesDoesNotStopTheOthers(t *testing.T) {
 		var wg sync.WaitGroup
 		for i, patience := range []time.Duration{time.Second / 2, time.Second / 4, time.Hour} {
 			in := make(chan clipper.Clip, 1)
-			in <- clipper.Clip{Frames: slices.Repeat([]*decode.Frame{{}}, 8)}
+			in <- whole(new(clipper.Crop), slices.Repeat([]*decode.Frame{{}}, 8))
 			close(in)
 			wg.Go(func() {
 				ctx, cancel := context.WithTimeout(t.Context(), patience)

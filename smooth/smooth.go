@@ -1,24 +1,45 @@
-// Package smooth turns the scores of one view's overlapping clips into the start, updates and end
-// of events, so that one occurrence of an action is one event.
+// Package smooth turns the scores of one source's overlapping clips into the start, updates and end
+// of events, so that one occurrence of an action is one event, however many views see it.
 package smooth
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"tubelet/clipper"
 )
 
 // span is how far back clips are averaged: three of them at the default hop.
 const span = time.Second
 
-// Clip is the scores of one clip, from 0 to 1, one for each rule.
+// Clip is the scores of one clip.
 type Clip struct {
 	// Start and End are the stream's times of its first and last frames.
 	Start, End time.Duration
 	// Arrived is passed on to the report.
 	Arrived time.Time
 	// Cut says that it does not continue the clip before it.
-	Cut    bool
+	Cut   bool
+	Views []View
+}
+
+// Highest is each rule's best score in any view.
+func (c Clip) Highest() []float32 {
+	scores := slices.Clone(c.Views[0].Scores)
+	for _, v := range c.Views[1:] {
+		for i, score := range v.Scores {
+			scores[i] = max(scores[i], score)
+		}
+	}
+	return scores
+}
+
+// View is what was seen through one crop.
+type View struct {
+	clipper.Crop
+	// Scores are from 0 to 1, one for each rule.
 	Scores []float32
 }
 
@@ -30,7 +51,7 @@ type Report struct {
 	Final bool
 }
 
-// Options sets up Run.
+// Options sets up a Smoother.
 type Options struct {
 	Rules []Rule
 	// Hop is the time between clips.
@@ -43,15 +64,15 @@ type Options struct {
 // Run reports on each clip until in is closed, and then ends the events that are open. If ctx ends
 // first they stay open. It does not close out.
 func Run(ctx context.Context, in <-chan Clip, o Options, out chan<- Report) error {
-	s := newSmoother(o)
+	s := New(o)
 	for {
 		var r Report
 		select {
 		case c, ok := <-in:
 			if ok {
-				r = s.add(c)
+				r = s.Add(c)
 			} else {
-				r = s.finish()
+				r = s.Finish()
 			}
 		case <-ctx.Done():
 			return ctx.Err()
@@ -67,44 +88,91 @@ func Run(ctx context.Context, in <-chan Clip, o Options, out chan<- Report) erro
 	}
 }
 
-type smoother struct {
-	Options
+// Smoother is the state of Run, for a caller that has the clips at hand.
+type Smoother struct {
+	o      Options
 	recent []Clip
 	last   Clip // smoothed
 	clips  int
-	tracks []track
+	tracks [][]*track // of each rule
+	made   int
 }
 
-func newSmoother(o Options) *smoother {
-	s := &smoother{Options: o}
-	for i, rule := range o.Rules {
-		s.tracks = append(s.tracks, track{Rule: rule, slack: o.Hop / 2, event: Change{Rule: i}})
-	}
-	return s
-}
+// New returns a smoother that has seen nothing.
+func New(o Options) *Smoother { return &Smoother{o: o, tracks: make([][]*track, len(o.Rules))} }
 
-func (s *smoother) add(c Clip) Report {
-	s.recent = slices.DeleteFunc(s.recent, func(old Clip) bool { return c.Cut || c.End-old.End > span+min(s.Hop, span)/2 })
+// Add reports on the next clip.
+func (s *Smoother) Add(c Clip) Report {
+	s.recent = slices.DeleteFunc(s.recent, func(old Clip) bool { return c.Cut || c.End-old.End > span+min(s.o.Hop, span)/2 })
 	s.recent = append(s.recent, c)
-	c.Scores = make([]float32, len(c.Scores))
+	c.Views = slices.SortedStableFunc(slices.Values(c.Views), func(a, b View) int { return cmp.Compare(a.Box.Area(), b.Box.Area()) })
+	for i, v := range c.Views {
+		c.Views[i].Scores = s.average(v)
+	}
 	r := Report{Clip: c}
-	for i := range s.tracks {
-		for _, old := range s.recent {
-			c.Scores[i] += old.Scores[i]
-		}
-		c.Scores[i] /= float32(len(s.recent))
-		r.Changes = s.tracks[i].add(c, c.Scores[i], r.Changes)
+	for rule := range s.tracks {
+		s.assign(rule, c.Views)
+		s.tracks[rule] = slices.DeleteFunc(s.tracks[rule], func(t *track) bool {
+			r.Changes = t.add(c, r.Changes)
+			return t.spent(c)
+		})
 	}
 	s.last = c
 	s.clips++
 	return r
 }
 
-func (s *smoother) finish() Report {
+func (s *Smoother) average(v View) []float32 {
+	mean, n := make([]float32, len(v.Scores)), float32(0)
+	for _, c := range s.recent {
+		if at := slices.IndexFunc(c.Views, func(old View) bool { return old.ID == v.ID }); at >= 0 {
+			n++
+			for i, score := range c.Views[at].Scores {
+				mean[i] += score
+			}
+		}
+	}
+	for i := range mean {
+		mean[i] /= n
+	}
+	return mean
+}
+
+// assign gives each view, smallest first, to the occurrence that it overlaps, or else to a new one.
+// A track moves to the first view that sees its action, so views apart from each other never share one.
+func (s *Smoother) assign(rule int, views []View) {
+	for _, t := range s.tracks[rule] {
+		t.sighting = sighting{threshold: 1}
+	}
+	r := &s.o.Rules[rule]
+	for _, v := range views {
+		seen := sighting{v.Scores[rule], r.thresholdIn(v.Zone)}
+		// A view of two occurrences counts for neither, or each would last as long as the other.
+		var under *track
+		count := 0
+		for _, t := range s.tracks[rule] {
+			if t.event.Box.Overlaps(v.Box) {
+				if count++; under == nil || t.event.ID == v.ID {
+					under = t
+				}
+			}
+		}
+		if under == nil && seen.starts() {
+			s.made++
+			under = &track{Rule: r, slack: s.o.Hop / 2, event: Change{Rule: rule, Track: s.made, Crop: v.Crop}, sighting: sighting{threshold: 1}}
+			s.tracks[rule] = append(s.tracks[rule], under)
+		}
+		if under != nil && (count < 2 || under.event.ID == v.ID) {
+			under.see(v.Crop, seen)
+		}
+	}
+}
+
+// Finish ends the events that are open.
+func (s *Smoother) Finish() Report {
 	r := Report{Clip: s.last, Final: true}
-	for i := range s.tracks {
-		t := &s.tracks[i]
-		if s.Whole && t.rising > 0 && t.rising == s.clips {
+	for _, t := range slices.Concat(s.tracks...) {
+		if s.o.Whole && t.rising > 0 && (t.rising == s.clips || t.Lasting && s.last.End >= t.quietUntil) {
 			r.Changes = t.start(s.last, r.Changes)
 		}
 		if t.open {

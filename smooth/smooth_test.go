@@ -8,14 +8,17 @@ import (
 	"testing"
 	"time"
 
+	"tubelet/clipper"
 	"tubelet/smooth"
 )
 
 const hop = 500 * time.Millisecond
 
+var whole = clipper.Crop{Box: clipper.Whole}
+
 func clip(i int, score float32) smooth.Clip {
 	start := time.Duration(i) * hop
-	return smooth.Clip{Start: start, End: start + 1750*time.Millisecond, Scores: []float32{score}}
+	return smooth.Clip{Start: start, End: start + 1750*time.Millisecond, Views: []smooth.View{{Crop: whole, Scores: []float32{score}}}}
 }
 
 func run(rule smooth.Rule, whole bool, clips []smooth.Clip) (reports []smooth.Report) {
@@ -40,7 +43,7 @@ func ExampleRun() {
 		defer close(clips)
 		for i, score := range []float32{0, 0, 0.9, 0.9, 0.9, 0.2, 0.9, 0.9, 0, 0, 0, 0, 0} {
 			start := time.Duration(i) * time.Second / 2
-			clips <- smooth.Clip{Start: start, End: start + 2*time.Second, Scores: []float32{score}}
+			clips <- smooth.Clip{Start: start, End: start + 2*time.Second, Views: []smooth.View{{Scores: []float32{score}}}}
 		}
 	}()
 	go func() {
@@ -94,6 +97,53 @@ func TestOccurrences(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %v, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestViewsThatOverlapShareAnEvent(t *testing.T) {
+	crops := []clipper.Crop{whole, {ID: 1, Zone: "left", Box: clipper.Box{0, 0, 0.4, 1}}, {ID: 2, Zone: "right", Box: clipper.Box{0.6, 0, 1, 1}}}
+	for _, c := range []struct{ name, whole, left, right, want string }{
+		{"the whole alone", "99990000000", "00000000000", "00000000000", "start: end:"},
+		{"both at once", "99990000000", "99990000000", "00000000000", "start:left end:left"},
+		{"the zone later", "99999900000", "00099900000", "00000000000", "start: end:left"},
+		{"the whole longer", "99999999000", "99900000000", "00000000000", "start:left end:left"},
+		{"two places", "99999999999", "99900000000", "99999999999", "start:left start:right end:left end:right"},
+		{"a zone's threshold", "00000000000", "66660000000", "66660000000", "start:left end:left"},
+		{"the whole in the cooldown", "000000009990000", "999000000000000", "000000000000000", "start:left end:left"},
+		{"the whole after it", "00000000999999999", "99900000000000000", "00000000000000000", "start:left end:left start: end:"},
+	} {
+		var clips []smooth.Clip
+		for i := range c.whole {
+			next := clip(i, 0)
+			next.Views = nil
+			for v, scores := range []string{c.whole, c.left, c.right} {
+				next.Views = append(next.Views, smooth.View{Crop: crops[v], Scores: []float32{float32(scores[i]-'0') / 9}})
+			}
+			clips = append(clips, next)
+		}
+		rule := smooth.DefaultRule()
+		rule.Zones = map[string]float32{"right": 0.8}
+		var got []string
+		for _, r := range run(rule, false, clips) {
+			for _, e := range r.Changes {
+				if e.Phase != smooth.Update {
+					got = append(got, []string{"start:", "", "end:"}[e.Phase]+e.Zone)
+				}
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %v, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestALastingActionCountsIfTheRecordingEndsFirst(t *testing.T) {
+	rule := smooth.Rule{Threshold: 0.5, MinDuration: 3 * time.Second, Lasting: true}
+	clips := []smooth.Clip{clip(0, 0), clip(1, 1), clip(2, 1)}
+	for whole, want := range map[bool]int{true: 2, false: 0} {
+		if reports := run(rule, whole, clips); len(reports[3].Changes) != want {
+			t.Errorf("whole %t: %+v", whole, reports[3].Changes)
 		}
 	}
 }

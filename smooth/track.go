@@ -1,6 +1,10 @@
 package smooth
 
-import "time"
+import (
+	"time"
+
+	"tubelet/clipper"
+)
 
 const (
 	// offShare is the part of its threshold under which an open event's score counts as gone.
@@ -19,6 +23,18 @@ type Rule struct {
 	MinDuration time.Duration
 	// Cooldown is how long after an event's end the next can start.
 	Cooldown time.Duration
+	// Zones has other thresholds for the views of some zones.
+	Zones map[string]float32
+	// Lasting says that the score stays up until the action is undone, as when someone who fell gets
+	// up. If a whole recording ends first, MinDuration counts as met.
+	Lasting bool
+}
+
+func (r *Rule) thresholdIn(zone string) float32 {
+	if threshold, ok := r.Zones[zone]; ok {
+		return threshold
+	}
+	return r.Threshold
 }
 
 // DefaultRule needs two clips in a row at the default hop.
@@ -39,33 +55,58 @@ const (
 // Change is one step of an event.
 type Change struct {
 	// Rule is the action's place among the rules.
-	Rule        int
+	Rule int
+	// Track tells apart events that are open at once.
+	Track int
+	// Crop is the smallest view that has seen it.
+	clipper.Crop
 	Phase       Phase
 	Score, Peak float32
 	// Start and End are the stream's times between which the action has been seen.
 	Start, End time.Duration
 }
 
-// track is the state of one action.
+// sighting is a view's score for an action, and the threshold there.
+type sighting struct{ score, threshold float32 }
+
+func (s sighting) starts() bool { return s.score >= s.threshold }
+
+// track is the state of one action in one place.
 type track struct {
-	Rule
-	slack time.Duration // frames come when they come, so durations round to the nearest hop
-	event Change
-	open  bool
+	*Rule
+	sighting               // the best of this clip
+	slack    time.Duration // frames come when they come, so durations round to the nearest hop
+	event    Change
+	open     bool
 
 	rising                   int           // clips in a row at the threshold, while not open
 	risen, lastSeen, updated time.Duration // the ends of the clips in which each happened
 	quietUntil               time.Duration
 }
 
-func (t *track) add(c Clip, score float32, changes []Change) []Change {
-	e := &t.event
+// see takes the views of a clip that overlap the track, smallest first.
+func (t *track) see(crop clipper.Crop, s sighting) {
+	if crop.ID == t.event.ID || s.starts() && !t.starts() && (!t.open || !crop.Box.Contains(t.event.Box)) {
+		t.event.Crop = crop
+	}
+	if s.score/s.threshold > t.score/t.threshold {
+		t.sighting = s
+	}
+}
+
+// spent reports whether a new track would do the same from here on.
+func (t *track) spent(c Clip) bool {
+	return !t.open && t.rising == 0 && c.End >= t.quietUntil && c.Start >= t.event.End
+}
+
+func (t *track) add(c Clip, changes []Change) []Change {
+	e, score := &t.event, t.score
 	e.Score = score
 	if !t.open {
-		if c.Cut || score < t.Threshold {
+		if c.Cut || !t.starts() {
 			t.rising = 0
 		}
-		if score < t.Threshold {
+		if !t.starts() {
 			return changes
 		}
 		if t.rising++; t.rising == 1 {
@@ -73,7 +114,7 @@ func (t *track) add(c Clip, score float32, changes []Change) []Change {
 		}
 	}
 	e.Peak = max(e.Peak, score)
-	if score >= offShare*t.Threshold {
+	if score >= offShare*t.threshold {
 		t.lastSeen = c.End
 	}
 

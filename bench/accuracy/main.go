@@ -95,7 +95,8 @@ func main() {
 
 func (v *variant) read(clips []clipper.Clip) {
 	vector, votes := make([]float64, 512), make([]float64, action.Classes)
-	v.cost.Read(v.model, clips, func(r infer.Reading) {
+	v.cost.Read(v.model, clips, func(result infer.Result) {
+		r := result.Readings[0]
 		for i, x := range r.Vector {
 			vector[i] += float64(x)
 		}

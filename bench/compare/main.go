@@ -86,7 +86,8 @@ func modelTime(p peer, r *pipeline.Recogniser, videos []footage.Video) {
 	var cost footage.Cost
 	before := p.ms("clip")
 	for _, v := range videos {
-		cost.Read(r.Model, must(v.Clips(r.Model.Input())), func(reading infer.Reading) { r.Actions.Score(reading) })
+		scorer := r.Watchlist(config.Default(), config.Camera{}).NewScorer()
+		cost.Read(r.Model, must(v.Clips(r.Model.Input())), func(result infer.Result) { scorer.Score(result) })
 	}
 	theirs, once := before+p.ms("clip"), p.ms("frames") // two clips a second
 	fmt.Printf("%s: %.1f ms a second of video, peer %.0f ms: %.1fx less; peer encoding each frame once %.0f ms: %.1fx less\n",

@@ -52,11 +52,11 @@ func Index(dir string, sets ...string) ([]Video, error) {
 
 // Clips decodes a video at the default hop.
 func (v Video) Clips(in infer.Input) (all []clipper.Clip, err error) {
-	ctx, o := context.Background(), clipper.Options{Frames: in.Frames, Length: in.Length, Hop: time.Second / 2}
+	ctx, o := context.Background(), clipper.Options{Frames: in.Frames, Length: in.Length, Hop: time.Second / 2, Size: in.Size}
 	frames, clips := make(chan decode.Frame), make(chan clipper.Clip)
 	go func() {
 		defer close(frames)
-		err = decode.File(ctx, v.Path, decode.Options{Rate: o.Rate(), Short: in.Short, Multiple: in.Multiple, MaxLong: in.MaxLong}, frames)
+		err = decode.File(ctx, v.Path, o.Decoding(), frames)
 	}()
 	go func() {
 		defer close(clips)
@@ -78,16 +78,16 @@ type Cost struct {
 func (c Cost) MS() float64 { return 1000 * c.Took.Seconds() / c.Seconds }
 
 // Read runs a video's clips through a model, four at a time as the scheduler does for a file, and
-// gives each reading to use, whose time counts too.
-func (c *Cost) Read(m infer.Model, clips []clipper.Clip, use func(infer.Reading)) {
+// gives each result to use, whose time counts too.
+func (c *Cost) Read(m infer.Model, clips []clipper.Clip, use func(infer.Result)) {
 	view, start := m.NewView(), time.Now()
 	for turn := range slices.Chunk(clips, 4) {
 		var jobs []infer.Job
 		for _, clip := range turn {
 			jobs = append(jobs, infer.Job{View: view, Frames: clip.Frames})
 		}
-		for _, r := range m.Run(jobs) {
-			use(r)
+		for i, r := range m.Run(jobs) {
+			use(infer.Result{Clip: turn[i], Readings: []infer.Reading{r}})
 		}
 	}
 	c.Took += time.Since(start)

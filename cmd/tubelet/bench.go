@@ -22,6 +22,7 @@ type benchCommand struct {
 	Cameras int           `placeholder:"N" help:"Try only this many."`
 	Measure time.Duration `default:"15s" help:"How long each number of cameras is measured for."`
 	commonFlags
+	actionFlags
 	modelFlags
 }
 
@@ -33,7 +34,7 @@ func (c *benchCommand) Validate() error {
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	cfg, err := c.settings(c.applyModel, func(cfg *config.Config) error { cfg.Cameras, cfg.Notify = nil, nil; return nil })
+	cfg, err := c.settings(c.applyActions, c.applyModel, func(cfg *config.Config) error { cfg.Cameras, cfg.Notify = nil, nil; return nil })
 	if err != nil {
 		return err
 	}

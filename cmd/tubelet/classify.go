@@ -6,23 +6,29 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"tubelet/ingest"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
+	"tubelet/internal/terminal"
 )
 
 type classifyCommand struct {
 	Videos []string `arg:"" name:"video" help:"Video files."`
 	Exact  bool     `help:"The published model: float32, 8 frames spread over the video, centre crop."`
 	commonFlags
+	actionFlags
+	cameraFlags
 	modelFlags
 }
 
 func (c *classifyCommand) Run(ctx context.Context) error {
 	var sources []ingest.Source
-	cfg, err := c.settings(c.applyModel, func(cfg *config.Config) error {
-		cfg.Cameras, cfg.Notify = nil, nil
+	cfg, err := c.settings(c.applyActions, c.applyCamera, c.applyModel, func(cfg *config.Config) error {
+		if c.Exact && (c.Camera != "" || slices.ContainsFunc(cfg.Actions, func(a config.Action) bool { return !a.InWords() || len(a.To)+len(a.Unless) > 0 })) {
+			return errors.New("--exact is the published model, which takes only plain words; leave it out")
+		}
 		for _, video := range c.Videos {
 			s := ingest.Source{URL: video}
 			if sources = append(sources, s); s.Live() {
@@ -46,7 +52,7 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	var failures []error
-	for answer, err := range recogniser.Classify(ctx, cfg, c.Videos, c.Exact) {
+	for answer, err := range recogniser.Player(ctx, cfg, c.camera).Classify(ctx, c.Videos, c.Exact) {
 		if err != nil {
 			failures = append(failures, err)
 		} else if err := c.print(answer); err != nil {
@@ -60,9 +66,9 @@ func (c *classifyCommand) print(a pipeline.Answer) error {
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(a)
 	}
-	text := printable(a.File) + "\n"
+	text := terminal.Safe(a.File) + "\n"
 	for _, g := range a.Top {
-		text += fmt.Sprintf("  %.2f  %s\n", g.Score, printable(g.Action))
+		text += fmt.Sprintf("  %.2f  %s\n", g.Score, terminal.Safe(g.Action))
 	}
 	_, err := fmt.Print(text)
 	return err

@@ -2,10 +2,13 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -13,6 +16,8 @@ import (
 func TestFaultsGiveOneClearLine(t *testing.T) {
 	t.Parallel()
 	video := colours(t, 0, 1, 1)
+	out, lone := filepath.Join(t.TempDir(), "out"), filepath.Join(t.TempDir(), "fall", "a.mp4")
+	must(t, errors.Join(os.Mkdir(filepath.Dir(lone), 0o700), os.Link(video, lone)))
 	busy, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(func() { _ = busy.Close() })
@@ -44,6 +49,13 @@ func TestFaultsGiveOneClearLine(t *testing.T) {
 		"unknown flag":     {[]string{"run", video, "--fast"}, nil, 2, "--fast"},
 		"no source":        {[]string{"run"}, nil, 2, "nothing to watch"},
 		"empty action":     {[]string{"classify", video, "--action", " "}, nil, 2, "--action"},
+		"no lesson":        {[]string{"teach", t.TempDir(), "--out", out}, nil, 2, "no folders of videos"},
+		"one video":        {[]string{"teach", filepath.Dir(filepath.Dir(lone)), "--out", out}, nil, 2, "at least two"},
+		"out is a video":   {[]string{"teach", filepath.Dir(filepath.Dir(lone)), "--out", video}, nil, 2, "name a new file"},
+		"bad temporal":     {[]string{"teach", filepath.Dir(filepath.Dir(lone)), "--out", out, "--temporal", "lstm"}, nil, 2, "two-stream or auto"},
+		"not taught":       {[]string{"run", video, "--taught", video}, nil, 2, "tubelet teach"},
+		"bad preset":       {[]string{"run", video, "--preset", "farm"}, nil, 2, "home, shop or street"},
+		"exact fall":       {[]string{"classify", video, "--exact", "--action", "fall"}, nil, 2, "--exact"},
 		"stream as a file": {[]string{"classify", "rtsp://user:secret@127.0.0.1:1/"}, nil, 2, "tubelet run"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"tubelet/infer/kernel"
+	"tubelet/infer/taught"
 	"tubelet/internal/config"
 )
 
@@ -18,14 +21,26 @@ type natsFlags struct {
 	NATS string `name:"nats" placeholder:"URL" help:"An external NATS server. Default: the embedded one."`
 }
 
+type actionFlags struct {
+	Preset string   `placeholder:"home|shop|street" help:"Ready-made actions."`
+	Action []string `placeholder:"TEXT" sep:"none" help:"An action in words, or fall; repeatable. Default: fall and the 400 Kinetics labels."`
+	Taught []string `placeholder:"FILE" sep:"none" help:"The actions in a file made by tubelet teach; repeatable."`
+}
+
+// cameraFlags let a command on files see them as a configured camera would.
+type cameraFlags struct {
+	Camera string `placeholder:"NAME" help:"Apply this camera's settings from the configuration, such as its zones."`
+	camera config.Camera
+}
+
 type modelFlags struct {
-	Action      []string `placeholder:"TEXT" sep:"none" help:"An action in words; repeatable. Default: the 400 Kinetics labels."`
-	Model       string   `placeholder:"NAME_OR_PATH" help:"xclip, which is downloaded on first use, or a folder that holds its files."`
-	Granularity string   `placeholder:"multi|full" help:"full turns every token saving off."`
-	Precision   string   `placeholder:"int8|float32" help:"The model's arithmetic."`
-	Kernels     string   `placeholder:"auto|avx512|avx2|go" env:"TUBELET_KERNELS" help:"The instruction set."`
-	Threads     int      `placeholder:"N" help:"Threads for the model. Default: one for each core."`
-	HWAccel     string   `name:"hwaccel" placeholder:"METHOD" help:"FFmpeg's hardware decoding, such as vaapi."`
+	Zoom        string `placeholder:"auto|off" help:"auto follows small moving people with close views."`
+	Model       string `placeholder:"NAME_OR_PATH" help:"xclip, which is downloaded on first use, or a folder that holds its files."`
+	Granularity string `placeholder:"multi|full" help:"full turns every token saving off."`
+	Precision   string `placeholder:"int8|float32" help:"The model's arithmetic."`
+	Kernels     string `placeholder:"auto|avx512|avx2|go" env:"TUBELET_KERNELS" help:"The instruction set."`
+	Threads     int    `placeholder:"N" help:"Threads for the model. Default: one for each core."`
+	HWAccel     string `name:"hwaccel" placeholder:"METHOD" help:"FFmpeg's hardware decoding, such as vaapi."`
 }
 
 // settings reads the configuration, lets each override change it, and checks the result.
@@ -59,7 +74,12 @@ func (f modelFlags) applyModel(cfg *config.Config) error {
 	cfg.Model, cfg.Granularity = cmp.Or(f.Model, cfg.Model), cmp.Or(f.Granularity, cfg.Granularity)
 	cfg.Precision, cfg.Kernels = cmp.Or(f.Precision, cfg.Precision), cmp.Or(f.Kernels, cfg.Kernels)
 	cfg.Threads, cfg.HWAccel = cmp.Or(f.Threads, cfg.Threads), cmp.Or(f.HWAccel, cfg.HWAccel)
-	if len(f.Action) == 0 {
+	cfg.Zoom = cmp.Or(f.Zoom, cfg.Zoom)
+	return nil
+}
+
+func (f actionFlags) applyActions(cfg *config.Config) (err error) {
+	if f.Preset == "" && len(f.Action)+len(f.Taught) == 0 {
 		return nil
 	}
 	cfg.Actions = nil
@@ -67,10 +87,39 @@ func (f modelFlags) applyModel(cfg *config.Config) error {
 		if words = strings.TrimSpace(words); words == "" {
 			return errors.New(`--action is empty; give words, such as "riding a bike"`)
 		}
-		cfg.Actions = append(cfg.Actions, config.Action{Name: words, Describe: words})
+		cfg.Actions = append(cfg.Actions, config.Action{Name: words})
+	}
+	for _, file := range f.Taught {
+		m, err := taught.Load(file)
+		if err != nil {
+			return err
+		}
+		for _, a := range m.Actions {
+			cfg.Actions = append(cfg.Actions, config.Action{Name: a.Name, Taught: file})
+		}
+	}
+	if f.Preset != "" {
+		if cfg.Actions, err = config.WithPreset(f.Preset, cfg.Actions); err != nil {
+			return fmt.Errorf("--preset %w", err)
+		}
 	}
 	for i := range cfg.Cameras {
-		cfg.Cameras[i].Actions, cfg.Cameras[i].Thresholds = nil, nil
+		c := &cfg.Cameras[i]
+		c.Actions, c.Thresholds = nil, nil
+		for z := range c.Zones {
+			c.Zones[z].Thresholds = nil
+		}
+	}
+	return nil
+}
+
+// applyCamera leaves only the chosen camera, if any.
+func (f *cameraFlags) applyCamera(cfg *config.Config) error {
+	cfg.Notify, cfg.Cameras = nil, slices.DeleteFunc(cfg.Cameras, func(c config.Camera) bool { return c.Name != f.Camera })
+	if len(cfg.Cameras) > 0 {
+		f.camera = cfg.Cameras[0]
+	} else if f.Camera != "" {
+		return fmt.Errorf("--camera %q is not in the configuration", f.Camera)
 	}
 	return nil
 }

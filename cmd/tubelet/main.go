@@ -14,11 +14,15 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"tubelet/internal/teach"
 )
 
 type commands struct {
 	Run      runCommand      `cmd:"" help:"Watch files, streams or a webcam; publish events and print them."`
 	Classify classifyCommand `cmd:"" help:"Give one answer for each video."`
+	Teach    teachCommand    `cmd:"" help:"Learn actions from folders of videos."`
+	Eval     evalCommand     `cmd:"" help:"Score a set-up on folders of labelled videos."`
 	Events   eventsCommand   `cmd:"" help:"Follow or replay events from NATS."`
 	Check    checkCommand    `cmd:"" help:"Try the configuration, every camera, FFmpeg, the model and NATS; say what to fix."`
 	Bench    benchCommand    `cmd:"" help:"Find how many cameras this machine holds."`
@@ -48,7 +52,7 @@ func main() {
 
 func execute(ctx context.Context, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("tubelet"), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Description("Recognise actions in camera streams and publish them as events on NATS."))
+		kong.Vars{"temporal": teach.Choices()}, kong.Description("Recognise actions in camera streams and publish them as events on NATS."))
 	call, err := parser.Parse(args)
 	if err != nil {
 		return usageError{fmt.Errorf("%w; see tubelet --help", err)}

@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
+	"tubelet/internal/terminal"
 	"tubelet/publish"
 )
 
@@ -29,14 +27,10 @@ func printEvent(e publish.Event, asJSON bool) error {
 	if offset != nil {
 		when = fmt.Sprintf("%7.2f s", *offset)
 	}
-	_, err := fmt.Printf("%s  %s  %-5s  %s  (%s)\n", when, printable(e.Camera), e.Type, printable(e.Action), rest)
-	return err
-}
-
-// printable keeps a name from breaking the line or steering the terminal.
-func printable(name string) string {
-	if strings.ContainsFunc(name, unicode.IsControl) {
-		return strconv.Quote(name)
+	where := e.Camera
+	if e.Zone != "" {
+		where += "/" + e.Zone
 	}
-	return name
+	_, err := fmt.Printf("%s  %s  %-5s  %s  (%s)\n", when, terminal.Safe(where), e.Type, terminal.Safe(e.Action), rest)
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tubelet/decode"
+	"tubelet/infer/action"
 	"tubelet/ingest"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
@@ -88,7 +89,7 @@ func announce(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs) {
 	}
 	what := some(actions)
 	if len(cfg.Actions) == 0 {
-		what = "the 400 Kinetics actions"
+		what = strings.Join(append(actions[action.Classes:], "the 400 Kinetics actions"), " and ")
 	}
 	fmt.Fprintf(os.Stderr, "Watching %s for %s (%s kernels, %d threads).\n", some(cameras), what, r.Kernels, r.Threads)
 	if o.Web != nil {

@@ -17,11 +17,12 @@ type siteFlags struct {
 	Listen  string   `placeholder:"ADDR" help:"Where to serve evidence and health, or off. Default: 127.0.0.1:8420."`
 	commonFlags
 	natsFlags
+	actionFlags
 	modelFlags
 }
 
 func (f siteFlags) site() (config.Config, error) {
-	return f.settings(f.apply, f.applyNATS, f.applyModel)
+	return f.settings(f.apply, f.applyNATS, f.applyActions, f.applyModel)
 }
 
 func (f siteFlags) apply(cfg *config.Config) error {

@@ -1,4 +1,4 @@
-// Package action turns a model's logits into a score for each action.
+// Package action turns what a model saw into a score for each action.
 //
 // An action is judged against a fixed background: the Kinetics labels, phrases for scenes in which
 // nothing happens, and a floor. No score depends on which other actions are watched, and in most
@@ -6,120 +6,86 @@
 package action
 
 import (
-	"math"
 	"slices"
+	"time"
 
-	"tubelet/infer"
+	"tubelet/infer/kernel"
+	"tubelet/infer/taught"
 )
 
-// Classes is the number of Kinetics labels, which are the first of the model's labels.
-const Classes = 400
-
-// What a model should be told about the Kinetics labels.
-const (
-	// Shortlist is how many deserve a better logit. The winner is nearly always among them.
-	Shortlist = 8
-	// ShortlistFloor is the logit under which none of them can come near to an event.
-	ShortlistFloor = 23
-)
-
-// These are in logits, which are 100 times a cosine. docs/actions.md says how they were chosen.
-const (
-	kineticsFloor = 26
-	wordsFloor    = 21
-	idleMargin    = 1
-	// kineticsEdge makes a probability of 0.4 score 0.5, since like labels share a clip's probability.
-	kineticsEdge = 0.4
-	// wordsRank is the place among the Kinetics labels that words must beat. The model was trained
-	// on those labels, so even the right words seldom come first.
-	wordsRank = 5
-)
-
-var idle = []string{
-	"a person", "a person standing", "a person walking", "a person sitting", "a person lying down",
-	"a person sitting on a chair", "a person standing still in a room", "a person walking across a room",
-	"people standing around", "people walking", "people talking", "cars driving on a road",
-	"a room", "an empty room", "an empty street", "nothing is happening",
-	"a photo", "a video", "a black screen", "security camera footage",
+// Action is something to watch for: words, a change From some words To others, or a Class that a
+// model was Taught. With none of them, Name is a Kinetics label.
+type Action struct {
+	Name     string
+	Words    string
+	From, To []string
+	// Unless lists what must match worse than Words, or than To.
+	Unless []string
+	Taught *taught.Model
+	Class  int
 }
 
-// Background returns the phrases that every set needs: the Kinetics labels, then the idle scenes.
-func Background() []string { return append(Kinetics(), idle...) }
-
-// Action is something to watch for.
-type Action struct {
-	Name string
-	// Words describe it. Without them, Name is a Kinetics label.
-	Words string
+// Stays is how long the action's change must last for it to count. It is 0 if it leaves none.
+func (a Action) Stays() time.Duration {
+	if len(a.To) > 0 || a.Taught != nil && a.Taught.Architecture.Lasting {
+		return time.Second
+	}
+	return 0
 }
 
 // Set scores some actions. The model's labels must be Background and then Words.
 type Set struct {
 	Actions []Action
 	Words   []string
-	labels  []int   // of each action
-	rivals  [][]int // for each of Words, the labels of the idle scenes that it must beat
+
+	labels  map[string]int
+	rivals  [][]int     // for each action in words, the labels of the idle scenes that it must beat
+	vectors [][]float32 // of each label, at length one
 }
 
-// NewSet returns a set of actions, whose Kinetics labels must exist.
+// NewSet returns a set of actions, whose Kinetics labels must exist. Call Bind before judging.
 func NewSet(actions []Action) *Set {
-	s, kinetics := &Set{Actions: actions}, Kinetics()
+	s := &Set{Actions: actions, labels: map[string]int{}}
+	background := Background()
+	for label, phrase := range background {
+		s.labels[phrase] = label
+	}
 	for _, a := range actions {
-		if a.Words == "" {
-			s.labels = append(s.labels, slices.Index(kinetics, a.Name))
-			continue
+		for _, phrase := range slices.Concat([]string{a.Words}, a.From, a.To, a.Unless) {
+			if _, known := s.labels[phrase]; !known && phrase != "" {
+				s.labels[phrase], s.Words = len(background)+len(s.Words), append(s.Words, phrase)
+			}
 		}
-		s.labels = append(s.labels, Classes+len(idle)+len(s.Words))
-		s.Words, s.rivals = append(s.Words, a.Words), append(s.rivals, rivals(a.Words))
+		s.rivals = append(s.rivals, rivals(a.Words))
 	}
 	return s
 }
 
-// Label is an action's place among the model's labels.
-func (s *Set) Label(action int) int { return s.labels[action] }
-
-// HasKinetics reports whether the set needs the model's shortlist.
-func (s *Set) HasKinetics() bool { return len(s.Words) < len(s.Actions) }
-
-// Score returns a score from 0 to 1 for each action. At 0.5 an action is level with its background.
-func (s *Set) Score(r infer.Reading) []float32 {
-	var kinetics [Classes]float32
-	quiet := max(kineticsFloor, Quiet(r.Logits))
-	for _, c := range r.Shortlist {
-		if c.Label >= Classes {
-			continue
-		}
-		odds := exp(quiet - c.Logit)
-		for _, rival := range r.Shortlist {
-			if rival.Label != c.Label && rival.Label < Classes {
-				odds += exp(rival.Logit - c.Logit)
-			}
-		}
-		kinetics[c.Label] = 1 / (1 + odds*exp(-kineticsEdge))
+// Bind gives the set the model's vector for each label.
+func (s *Set) Bind(vectors [][]float32) {
+	for _, v := range vectors {
+		s.vectors = append(s.vectors, kernel.Unit(v))
 	}
-
-	var ranked float32
-	if len(s.Words) > 0 {
-		ranked = slices.Sorted(slices.Values(r.Logits[:Classes]))[Classes-wordsRank]
-	}
-	scores := make([]float32, len(s.labels))
-	for i, label := range s.labels {
-		if label < Classes {
-			scores[i] = kinetics[label]
-			continue
-		}
-		background := max(wordsFloor, ranked)
-		for _, rival := range s.rivals[label-Classes-len(idle)] {
-			background = max(background, r.Logits[rival]+idleMargin)
-		}
-		scores[i] = 1 / (1 + exp(background-r.Logits[label]))
-	}
-	return scores
 }
 
-// Quiet is the logit of nothing happening: that of the best idle scene, and never under a floor.
-func Quiet(logits []float32) float32 {
-	return max(wordsFloor, slices.Max(logits[Classes:Classes+len(idle)])+idleMargin)
+// Label is the place among the model's labels of an action that is one phrase, or else -1.
+func (s *Set) Label(action int) int {
+	switch a := s.Actions[action]; {
+	case a.Words != "":
+		return s.labels[a.Words]
+	case a.IsKinetics():
+		return s.labels[a.Name]
+	}
+	return -1
 }
 
-func exp(x float32) float32 { return float32(math.Exp(float64(x))) }
+// IsKinetics reports whether the action needs the model's shortlist.
+func (a Action) IsKinetics() bool { return a.Words == "" && a.To == nil && a.Taught == nil }
+
+func (s *Set) mean(phrases []string) []float32 {
+	var vectors [][]float32
+	for _, phrase := range phrases {
+		vectors = append(vectors, s.vectors[s.labels[phrase]])
+	}
+	return kernel.Mean(vectors)
+}

@@ -27,25 +27,35 @@ type mixJob struct {
 }
 
 func (j *mixJob) do(row, _ int) {
-	dst := j.out.Row(row)
-	for i, t := range j.mix.row(row) {
-		from := j.a
-		if t.row >= j.a.Rows {
-			from, t.row = j.b, t.row-j.a.Rows
-		}
-		if i == 0 && t.weight == 1 {
-			copy(dst, from.Row(t.row))
-			continue
-		}
-		if i == 0 {
-			clear(dst)
-		}
-		j.level.AddScaled(dst, from.Row(t.row), t.weight)
+	dst, terms := j.mix.place(j.out, row), j.mix.row(row)
+	if len(terms) > 0 && terms[0].weight == 1 {
+		copy(dst, j.source(terms[0].row))
+		terms = terms[1:]
+	} else {
+		clear(dst)
+	}
+	for _, t := range terms {
+		j.level.AddScaled(dst, j.source(t.row), t.weight)
 	}
 }
 
+func (j *mixJob) source(row int) []float32 {
+	if row < j.a.Rows {
+		return j.a.Row(row)
+	}
+	return j.b.Row(row - j.a.Rows)
+}
+
+// place is where a row of the mix lies in its result.
+func (m *Mix) place(out kernel.Matrix, row int) []float32 {
+	across := max(m.Across, 1)
+	cols := out.Cols / across
+	return out.Row(row / across)[row%across*cols:][:cols]
+}
+
 func (p *pass) Mix(m *Mix, a, b Tensor) Tensor {
-	out := p.newMatrix(m.Rows(), matrixOf(a).Cols)
+	across := max(m.Across, 1)
+	out := p.newMatrix(m.Rows()/across, across*matrixOf(a).Cols)
 	p.mix = mixJob{level: p.level, mix: m, a: matrixOf(a), out: out.Matrix}
 	if b != nil {
 		p.mix.b = matrixOf(b)

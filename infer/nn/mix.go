@@ -3,6 +3,10 @@ package nn
 // Mix describes a tensor whose rows are weighted sums of another's: gathering, pooling and adding
 // are all mixes. The zero value has no rows.
 type Mix struct {
+	// Across, if set, lays so many rows side by side in each row of the result, which is what a
+	// convolution multiplies by its weights.
+	Across int
+
 	terms []term
 	ends  []int
 }
@@ -12,7 +16,7 @@ type term struct {
 	weight float32
 }
 
-// Sum adds a row that is the sum of the given ones. Given one, it is a copy.
+// Sum adds a row that is the sum of the given ones. Given one, it is a copy; given none, zeros.
 func (m *Mix) Sum(rows ...int) {
 	for _, r := range rows {
 		m.Term(r, 1)

@@ -108,3 +108,19 @@ func TestOperationsDoNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations a pass", n)
 	}
 }
+
+// The expected values are those of torch.optim.AdamW(lr=0.1, weight_decay=0.5), with no decay of the bias.
+func TestAdamWMatchesPyTorch(t *testing.T) {
+	s := nn.NewParameters(nn.NewCPU(kernel.Best(), 1), 1)
+	s.Linear("layer", 32, 32, 0)
+	s.Record().End()
+	weight, bias, optimiser := s.All[0], s.All[1], nn.AdamW{Decay: 0.5, Epsilon: 1e-8}
+	weight.Values[0], bias.Values[0] = 1, 1
+	for _, g := range []float32{0.3, -2, 0.5} {
+		weight.Gradient[0], bias.Gradient[0] = g, g
+		optimiser.Step(s, 0.1)
+	}
+	if got := []float32{weight.Values[0], bias.Values[0]}; gap(got, []float32{0.860026, 0.996084}) > 1e-5 || weight.Gradient[0] != 0 {
+		t.Error(got)
+	}
+}

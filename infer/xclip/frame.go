@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tubelet/decode"
+	"tubelet/infer"
 	"tubelet/infer/granularity"
 	"tubelet/infer/nn"
 )
@@ -13,7 +14,7 @@ import (
 type frame struct {
 	picture     *decode.Frame
 	grid        *grid
-	before, out *encoding
+	before, out *infer.Encoding
 	seed        uint64
 
 	first, rows int
@@ -25,7 +26,7 @@ type frame struct {
 
 func newFrame(picture *decode.Frame, g *grid, due []int, seed uint64) *frame {
 	f := &frame{
-		picture: picture, grid: g, before: g.newest, out: new(encoding), seed: seed,
+		picture: picture, grid: g, before: g.newest, out: &infer.Encoding{Columns: g.width / patchSide}, seed: seed,
 		rows: 1 + len(due), fine: due, rowOf: slices.Repeat([]int{nn.Held}, len(g.positions)-1),
 	}
 	for i, patch := range due {
@@ -96,16 +97,16 @@ func (f *frame) coarsen(m *nn.Mix, h granularity.Hybrid, keep int, key func(row 
 
 // finish copies the frame's results out of the pass.
 func (f *frame) finish(vector []float32, token func(row int) []float32) {
-	f.out.vector, f.out.patches = slices.Clone(vector), make([][]float32, len(f.rowOf))
+	f.out.Vector, f.out.Patches = slices.Clone(vector), make([][]float32, len(f.rowOf))
 	rows := make([][]float32, f.rows)
 	for row := 1; row < f.rows; row++ {
 		rows[row] = slices.Clone(token(f.first + row))
 	}
 	for patch, row := range f.rowOf {
 		if row == nn.Held {
-			f.out.patches[patch] = f.before.patches[patch]
+			f.out.Patches[patch] = f.before.Patches[patch]
 		} else {
-			f.out.patches[patch] = rows[row]
+			f.out.Patches[patch] = rows[row]
 		}
 	}
 }

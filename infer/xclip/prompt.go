@@ -45,16 +45,16 @@ func (g promptGenerator) forward(p nn.Pass, clips []*clip, text [][]float32) {
 	var places []place
 	spans, each := make([]nn.Span, len(clips)), len(text)/len(clips)
 	for i, c := range clips {
-		spans[i] = nn.Sequence(len(places), len(c.frames[0].patches))
+		spans[i] = nn.Sequence(len(places), len(c.frames[0].Patches))
 		spans[i].First, spans[i].Rows = i*each, each
-		for patch := range c.frames[0].patches {
+		for patch := range c.frames[0].Patches {
 			places = append(places, place{c, patch})
 		}
 	}
 	visual := p.Input(len(places), width, func(row int, dst []float32) {
 		clear(dst)
 		for _, f := range places[row].clip.frames {
-			kernel.Best().AddScaled(dst, f.patches[places[row].patch], 1.0/clipFrames)
+			kernel.Best().AddScaled(dst, f.Patches[places[row].patch], 1.0/clipFrames)
 		}
 	})
 

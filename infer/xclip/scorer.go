@@ -25,15 +25,9 @@ func loadScorer(w nn.Weights, labels Labels) scorer {
 		prompts: loadPrompts(w.At("prompts_generator")),
 	}
 	for _, v := range labels.Vectors {
-		s.units = append(s.units, unit(v))
+		s.units = append(s.units, kernel.Unit(v))
 	}
 	return s
-}
-
-func unit(v []float32) []float32 {
-	scaled, level := make([]float32, len(v)), kernel.Best()
-	level.AddScaled(scaled, v, 1/float32(math.Sqrt(float64(level.Dot(v, v)))))
-	return scaled
 }
 
 // forward gives each clip its reading, from its row of vectors.
@@ -42,7 +36,8 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	var text [][]float32
 	for i, c := range clips {
 		r := &c.reading
-		r.Vector, r.Logits = unit(p.Read(vectors, i)), make([]float32, len(s.units))
+		r.Frames = c.frames[:]
+		r.Vector, r.Logits = kernel.Unit(p.Read(vectors, i)), make([]float32, len(s.units))
 		for l, label := range s.units {
 			r.Logits[l] = s.scale * kernel.Best().Dot(r.Vector, label)
 		}
@@ -60,7 +55,7 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	s.prompts.forward(p, prompted, text)
 	for i, c := range prompted {
 		for j := range c.reading.Shortlist {
-			c.reading.Shortlist[j].Logit = s.scale * kernel.Best().Dot(c.reading.Vector, unit(text[i*s.Shortlist+j]))
+			c.reading.Shortlist[j].Logit = s.scale * kernel.Best().Dot(c.reading.Vector, kernel.Unit(text[i*s.Shortlist+j]))
 		}
 	}
 }

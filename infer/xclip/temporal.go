@@ -19,7 +19,7 @@ func loadTemporal(w nn.Weights) temporalEncoder {
 func (t temporalEncoder) forward(p nn.Pass, clips []*clip) nn.Tensor {
 	rows := len(clips) * clipFrames
 	frames := p.Input(rows, width, func(row int, dst []float32) {
-		copy(dst, clips[row/clipFrames].frames[row%clipFrames].vector)
+		copy(dst, clips[row/clipFrames].frames[row%clipFrames].Vector)
 	})
 	var place, mean nn.Mix
 	for row := range rows {

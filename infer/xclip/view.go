@@ -9,16 +9,9 @@ import (
 	"tubelet/infer/nn"
 )
 
-// encoding is what the frame encoder makes of a frame.
-type encoding struct {
-	vector []float32
-	// patches has a row for each patch. Held patches and members of one unit share their rows.
-	patches [][]float32
-}
-
 // clip is the encodings of a clip's frames, and then its result.
 type clip struct {
-	frames  [clipFrames]*encoding
+	frames  [clipFrames]*infer.Encoding
 	reading infer.Reading
 }
 
@@ -28,7 +21,7 @@ type grid struct {
 	positions     [][]float32
 	holder        granularity.Holder
 	memory        [layers]nn.Memory // nil when no token is held
-	newest        *encoding
+	newest        *infer.Encoding
 }
 
 type view struct {

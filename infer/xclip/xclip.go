@@ -3,9 +3,13 @@
 package xclip
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"path/filepath"
 	"time"
 
+	"tubelet/clipper"
 	"tubelet/infer"
 	"tubelet/infer/granularity"
 	"tubelet/infer/hub"
@@ -71,6 +75,7 @@ type Labels struct {
 
 // Model implements infer.Model.
 type Model struct {
+	identity string
 	backend  nn.Backend
 	encoder  frameEncoder
 	temporal temporalEncoder
@@ -82,6 +87,7 @@ func Load(dir string, b nn.Backend, s Settings, labels Labels) (*Model, error) {
 	m := &Model{backend: b}
 	err := nn.Load(filepath.Join(dir, weightsFile), b, func(w nn.Weights) {
 		w = w.In(s.Precision)
+		m.identity = identify(w)
 		m.encoder.load(w, s)
 		m.temporal = loadTemporal(w.At("mit"))
 		m.scorer = loadScorer(w, labels)
@@ -89,9 +95,24 @@ func Load(dir string, b nn.Backend, s Settings, labels Labels) (*Model, error) {
 	return m, err
 }
 
+// identify hashes a little of each layer of the frame encoder, as all of it would slow the start.
+func identify(w nn.Weights) string {
+	values := w.Part("visual_projection.weight", 0, visionWidth, width, visionWidth)
+	for i := range layers {
+		name := fmt.Sprint("vision_model.encoder.layers.", i, ".mlp.fc1.weight")
+		values = append(values, w.Part(name, 0, visionWidth, 4*visionWidth, visionWidth)...)
+	}
+	data, _ := binary.Append(nil, binary.LittleEndian, values)
+	return fmt.Sprintf("xclip-%.8x", sha256.Sum256(data))
+}
+
+// Identity implements infer.Model.
+func (m *Model) Identity() string { return m.identity }
+
 // Input implements infer.Model.
 func (*Model) Input() infer.Input {
-	return infer.Input{Frames: clipFrames, Length: 2 * time.Second, Short: gridSide * patchSide, Multiple: patchSide, MaxLong: 16 * patchSide}
+	size := clipper.Size{Short: gridSide * patchSide, Multiple: patchSide, MaxLong: 16 * patchSide}
+	return infer.Input{Frames: clipFrames, Length: 2 * time.Second, Size: size}
 }
 
 // NewView implements infer.Model.

@@ -15,8 +15,9 @@ const DefaultModel = "xclip"
 // Config holds every setting. configs/reference.yaml explains each.
 type Config struct {
 	Cameras []Camera // in the file's order
-	Actions []Action // in the file's order; with none, the Kinetics labels are watched
+	Actions []Action // in the file's order; with none, the built-in fall and the Kinetics labels are watched
 	Clip    Clip
+	Zoom    string // auto or off, for cameras that do not say
 	NATS    NATS
 
 	Evidence Evidence
@@ -47,15 +48,29 @@ type Camera struct {
 	Actions        []string           // defined actions or Kinetics labels; empty for all that are watched
 	Ignore         []Box              // parts of the picture to disregard
 	Thresholds     map[string]float64 // by action name
+	Zones          []Zone
+	ZonesOnly      bool
+	Zoom           string // empty for Config.Zoom
+}
+
+// Zone is a part of a camera's picture that is a view of its own.
+type Zone struct {
+	Name       string
+	Area       Box
+	Thresholds map[string]float64
 }
 
 // Box is a part of the picture, as shares of its width and height from the top left corner.
 type Box struct{ Left, Top, Right, Bottom float64 }
 
-// Action is something to watch for. A nil field leaves the default of package smooth.
+// Action is something to watch for: words, a change from and to words, or what a file was taught.
+// With none of them it is its name in words, or the built-in fall. A nil field leaves the default.
 type Action struct {
-	Name        string
-	Describe    string // the words given to the model; Load makes it Name where the file has none
+	Name             string
+	Describe         string
+	From, To, Unless []string
+	Taught           string
+
 	Threshold   *float64
 	MinDuration *time.Duration
 	Cooldown    *time.Duration
@@ -98,7 +113,7 @@ type Web struct {
 	URL    string // for links; empty for the address listened on
 }
 
-// Off is the value of Web.Listen that starts no server.
+// Off is the value of Web.Listen that starts no server, and of Zoom that adds no view.
 const Off = "off"
 
 // Notify is a webhook or an ntfy topic.
@@ -124,6 +139,7 @@ func Default() Config {
 		},
 		Evidence:    Evidence{Keep: true, MaxAge: 14 * 24 * time.Hour, MaxBytes: 2 << 30},
 		Web:         Web{Listen: "127.0.0.1:8420"},
+		Zoom:        Off,
 		Model:       DefaultModel,
 		Granularity: "multi",
 		Precision:   "int8",

@@ -1,13 +1,15 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
 
 func (c *Config) read(v value) error {
-	return fields{
+	var preset string
+	err := fields{
+		"preset": text(&preset),
+		"zoom":   text(&c.Zoom),
 		"cameras": named(func(name string, v value) error {
 			c.Cameras = append(c.Cameras, Camera{Name: name})
 			return c.Cameras[len(c.Cameras)-1].read(v)
@@ -29,6 +31,12 @@ func (c *Config) read(v value) error {
 		"threads":     integer(&c.Threads),
 		"hwaccel":     text(&c.HWAccel),
 	}.read(v)
+	if err == nil && preset != "" {
+		if c.Actions, err = WithPreset(preset, c.Actions); err != nil {
+			return key{"preset"}.errorf("%v", err)
+		}
+	}
+	return err
 }
 
 func (c *Camera) read(v value) error {
@@ -45,16 +53,27 @@ func (c *Camera) read(v value) error {
 		"hwaccel":     text(&c.HWAccel),
 		"actions":     c.readActions,
 		"ignore":      items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", func(b *Box) reader { return b.read }),
-		"thresholds": named(func(name string, v value) error {
-			var threshold float64
-			err := number(&threshold)(v)
-			if c.Thresholds == nil {
-				c.Thresholds = map[string]float64{}
-			}
-			c.Thresholds[name] = threshold
-			return err
+		"thresholds":  thresholds(&c.Thresholds),
+		"zoom":        text(&c.Zoom),
+		"zones_only":  boolean(&c.ZonesOnly),
+		"zones": named(func(name string, v value) error {
+			c.Zones = append(c.Zones, Zone{Name: name})
+			z := &c.Zones[len(c.Zones)-1]
+			return fields{"area": z.Area.read, "thresholds": thresholds(&z.Thresholds)}.read(v)
 		}),
 	}.read(v)
+}
+
+func thresholds(to *map[string]float64) reader {
+	return named(func(name string, v value) error {
+		var threshold float64
+		err := number(&threshold)(v)
+		if *to == nil {
+			*to = map[string]float64{}
+		}
+		(*to)[name] = threshold
+		return err
+	})
 }
 
 func (c *Camera) readActions(v value) error {
@@ -68,7 +87,7 @@ func (c *Camera) readActions(v value) error {
 func (b *Box) read(v value) error {
 	isBlank := func(c child) bool { return c.node.kind == blank }
 	if v.node.kind != list || len(v.node.children) != 4 || slices.ContainsFunc(v.node.children, isBlank) {
-		return v.key.errorf("expected a box, [left, top, right, bottom], inside the list of boxes")
+		return v.key.errorf("expected a box, [left, top, right, bottom]")
 	}
 	var edges []float64
 	err := items(&edges, "[0, 0, 0.3, 0.1]", number)(v)
@@ -77,14 +96,27 @@ func (b *Box) read(v value) error {
 }
 
 func (a *Action) read(v value) error {
-	err := fields{
+	return fields{
 		"describe":     text(&a.Describe),
+		"unless":       phrases(&a.Unless),
+		"from":         phrases(&a.From),
+		"to":           phrases(&a.To),
+		"taught":       path(&a.Taught),
 		"threshold":    optional(&a.Threshold, number),
 		"min_duration": optional(&a.MinDuration, duration),
 		"cooldown":     optional(&a.Cooldown, duration),
 	}.read(v)
-	a.Describe = cmp.Or(a.Describe, a.Name)
-	return err
+}
+
+// phrases reads a list of them, or one.
+func phrases(to *[]string) reader {
+	return func(v value) error {
+		if v.node.kind != scalar {
+			return items(to, "[a person standing, a person sitting]", text)(v)
+		}
+		*to = []string{""}
+		return text(&(*to)[0])(v)
+	}
 }
 
 func (n *Notify) read(v value) error {

@@ -5,6 +5,8 @@ const (
 	maxFileBytes = 4 << 20
 	maxCameras   = 1000
 	maxActions   = 2000
+	maxZones     = 32 // of a camera
+	maxPhrases   = 50 // in one list
 	maxNotify    = 100
 	maxName      = 200     // characters in a key or a name
 	maxText      = 8192    // bytes in a value, with its variables expanded

@@ -43,6 +43,10 @@ func (d *document) load(path string) (Config, error) {
 	if d.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return Config{}, err
 	}
+	return d.read(text)
+}
+
+func (d *document) read(text string) (Config, error) {
 	root, err := parse(text)
 	if err != nil {
 		return Config{}, err

@@ -72,15 +72,28 @@ func TestReferenceExamples(t *testing.T) {
 	equal(t, c.Cameras, []config.Camera{{
 		Name: "hall", URL: "rtsp://hall-camera.example/stream2", User: "viewer", Password: "secret",
 		Transport: "auto", Timeout: 8 * time.Second, Aspect: 16.0 / 9, HWAccel: "vaapi", Actions: []string{"cycling", "jogging"},
-		Ignore: []config.Box{{Right: 0.3, Bottom: 0.08}}, Thresholds: map[string]float64{"cycling": 0.7},
+		Ignore: []config.Box{{Right: 0.3, Bottom: 0.08}}, Thresholds: map[string]float64{"cycling": 0.7}, Zoom: "auto",
+		Zones: []config.Zone{{Name: "stairs", Area: config.Box{Left: 0.5, Top: 0.1, Right: 1, Bottom: 1}, Thresholds: map[string]float64{"cycling": 0.4}}},
 	}})
 	equal(t, c.Actions, []config.Action{{
-		Name: "cycling", Describe: "riding a bike",
+		Name: "cycling", Describe: "riding a bike", Unless: []string{"a parked bicycle"},
 		Threshold: new(0.5), MinDuration: new(500 * time.Millisecond), Cooldown: new(5 * time.Second),
-	}})
+	}, {
+		Name: "collapse", From: []string{"a person standing", "a person sitting on a chair"}, To: []string{"a person lying on the floor"},
+	}, {
+		Name: "shove", Taught: "/srv/yard.safetensors",
+	}, {Name: "fall"}})
 	equal(t, c.Notify, []config.Notify{{
 		URL: "https://ntfy.example/a-long-secret-topic", Format: "ntfy", Actions: []string{"cycling"}, Cameras: []string{"hall"}, Outage: time.Minute,
 	}})
+}
+
+func TestAPresetsActionsCanBeReplaced(t *testing.T) {
+	for _, preset := range []string{"home", "shop", "street"} {
+		plain := mustLoad(t, "preset: "+preset).Actions
+		changed := mustLoad(t, "actions: {fall: {threshold: 0.9}}\npreset: "+preset).Actions
+		equal(t, changed, append(plain[1:], config.Action{Name: "fall", Threshold: new(0.9)}))
+	}
 }
 
 func TestSecretsComeFromFiles(t *testing.T) {
@@ -162,7 +175,7 @@ hwaccel: cuda
 			{Name: "a", URL: "webcam:0", Loop: true, Aspect: 4.0 / 3},
 		},
 		Actions: []config.Action{
-			{Name: "waving", Describe: "waving"},
+			{Name: "waving"},
 			{Name: "0123", Describe: "jumping", Cooldown: new(time.Duration(0))},
 		},
 		Clip: config.Clip{Length: 4 * time.Second, Hop: time.Second},
@@ -172,7 +185,7 @@ hwaccel: cuda
 			TLS: config.TLS{CA: "/ca.pem", Cert: "/cert.pem", Key: filepath.Dir(site) + "/key.pem"},
 		},
 		Evidence: config.Evidence{MaxAge: 48 * time.Hour, MaxBytes: 5e6}, Web: config.Web{Listen: config.Off},
-		Model: site + "/xclip", Data: site + "/state",
+		Zoom: config.Off, Model: site + "/xclip", Data: site + "/state",
 		Granularity: "full", Precision: "float32", Kernels: "go", Threads: 3, HWAccel: "cuda",
 	})
 }

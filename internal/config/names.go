@@ -41,7 +41,7 @@ func newVocabulary(defined []Action) *vocabulary {
 		v.slugs[publish.Slug(a.Name)] = a.Name
 		v.used[a.Name] = true
 	}
-	v.names = append(v.names, action.Kinetics()...)
+	v.names = append(append(v.names, action.Fall), action.Kinetics()...)
 	return v
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	hall       = "cameras:\n  hall:\n    url: a.mp4\n    " // what follows is on line 4
-	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, loop, password, rotate, thresholds, timeout, transport, url or user"
+	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, loop, password, rotate, thresholds, timeout, transport, url, user, zones, zones_only or zoom"
 	badSyntax  = "not valid YAML; check the indentation, and put quotes round a value with special characters"
 )
 
@@ -18,7 +18,7 @@ var refusals = []struct{ text, want string }{
 	// Keys.
 	{"camera:", `1: unknown key "camera"; did you mean cameras?`},
 	{"# a\r\n# b\r\nclip:\r\n  Lenght: 2s\r\n", `4: clip: unknown key "Lenght"; did you mean length?`},
-	{hall + "zones: {}", `4: cameras.hall: unknown key "zones"; expected ` + cameraKeys},
+	{hall + "brightness: {}", `4: cameras.hall: unknown key "brightness"; expected ` + cameraKeys},
 	{hall + "url: b.mp4", `4: key "url" is already set on line 3`},
 	{"actions:\n  1:\n  '1':", `3: key "1" is already set on line 2`},
 	{"clip: 2s", "1: clip: expected keys with values, from hop or length"},
@@ -68,7 +68,7 @@ var refusals = []struct{ text, want string }{
 	{hall + "aspect: 16:0", "4: cameras.hall.aspect: expected a shape, such as 16:9 or 1.78"},
 	{hall + "aspect: 169", "4: cameras.hall.aspect: must be from 1:10 to 10:1"},
 	{hall + "hwaccel: a b", "4: cameras.hall.hwaccel: must be a name that `ffmpeg -hwaccels` lists, such as vaapi"},
-	{hall + "ignore: [0, 0, 1, 1]", "4: cameras.hall.ignore.1: expected a box, [left, top, right, bottom], inside the list of boxes"},
+	{hall + "ignore: [0, 0, 1, 1]", "4: cameras.hall.ignore.1: expected a box, [left, top, right, bottom]"},
 	{hall + "ignore: [[0, 0, a, 1]]", "4: cameras.hall.ignore.1.3: expected a number, such as 0.5"},
 	{hall + "ignore:\n    - [0, 0, 1, 1]\n    - [0, 0, 640, 40]", "6: cameras.hall.ignore.2: edges must be from 0 to 1, with left < right and top < bottom"},
 	{hall + "actions: jogging", "4: cameras.hall.actions: expected a list, such as [jogging, riding a bike]"},
@@ -76,10 +76,20 @@ var refusals = []struct{ text, want string }{
 	{hall + "actions: [yoga, yoga]", `4: cameras.hall.actions.2: "yoga" is listed twice`},
 	{hall + "actions:\n    - yoga\n    - joging", `6: cameras.hall.actions.2: unknown action "joging"; did you mean "jogging"?`},
 	{hall + "actions: [yoga]\nactions: {Yoga: }", `4: cameras.hall.actions.1: "Yoga" and "yoga" are both "yoga" in a subject; rename one`},
-	{hall + "thresholds: {fall: 0.5}", `4: cameras.hall.thresholds.fall: unknown action "fall"; define it under actions, or name a Kinetics label`},
+	{hall + "thresholds: {brawl: 0.5}", `4: cameras.hall.thresholds.brawl: unknown action "brawl"; define it under actions, or name a Kinetics label`},
 	{hall + "thresholds: {yoga: 50}", "4: cameras.hall.thresholds.yoga: must be above 0 and at most 1"},
+	{hall + "zones: {door: }", "4: cameras.hall.zones.door: needs an area"},
+	{hall + "zones: {door: {area: [0, 0, 640, 1]}}", "4: cameras.hall.zones.door.area: edges must be from 0 to 1, with left < right and top < bottom"},
+	{hall + "zones: {door: {area: [0, 0, 1, 1], thresholds: {fall: 2}}}", "4: cameras.hall.zones.door.thresholds.fall: must be above 0 and at most 1"},
+	{hall + "zones_only: true", "4: cameras.hall.zones_only: leaves nothing to watch; add zones"},
+	{hall + "zoom: 2", "4: cameras.hall.zoom: must be auto or off"},
 
 	// Actions.
+	{"\npreset: ../gym", "2: preset: must be home, shop or street"},
+	{"actions: {a: {from: b}}", "1: actions.a: from and to go together; set both"},
+	{"actions: {a: {describe: b, taught: c}}", "1: actions.a: takes one of describe, from with to, and taught"},
+	{"actions: {a: {unless: [b, '']}}", "1: actions.a.unless: a phrase is empty"},
+	{"actions: {fall: {unless: b}}", "1: actions.fall.unless: is for actions in words; add describe, or teach the counter-examples as none"},
 	{"actions:\n  a:\n  A:", `3: actions.A: "a" and "A" are both "a" in a subject; rename one`},
 	{"actions: {a: {threshold: 0}}", "1: actions.a.threshold: must be above 0 and at most 1"},
 	{"actions: {a: {threshold: NaN}}", "1: actions.a.threshold: expected a number, such as 0.5"},

@@ -21,6 +21,7 @@ func (c Config) Validate() error {
 	return cmp.Or(
 		c.validateActions(),
 		c.validateCameras(),
+		oneOf(c.Zoom, key{"zoom"}, "auto", Off),
 		c.Clip.validate(key{"clip"}),
 		c.NATS.validate(key{"nats"}),
 		require(c.Evidence.MaxAge >= time.Second, key{"evidence", "max_age"}, "must be at least 1s"),

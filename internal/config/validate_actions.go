@@ -1,6 +1,11 @@
 package config
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+
+	"tubelet/infer/action"
+)
 
 func (c Config) validateActions() error {
 	if len(c.Actions) > maxActions {
@@ -17,10 +22,27 @@ func (c Config) validateActions() error {
 }
 
 func (a Action) validate(k key) error {
+	change, taught := len(a.From)+len(a.To) > 0, a.Taught != ""
 	return cmp.Or(
+		require(!(change && taught || a.Describe != "" && (change || taught)), k, "takes one of describe, from with to, and taught"),
+		require((len(a.From) > 0) == (len(a.To) > 0), k, "from and to go together; set both"),
+		require(len(a.Unless) == 0 || a.InWords(), k.child("unless"), "is for actions in words; add describe, or teach the counter-examples as none"),
+		validatePhrases(a.From, k.child("from")), validatePhrases(a.To, k.child("to")), validatePhrases(a.Unless, k.child("unless")),
 		validateThreshold(a.Threshold, k.child("threshold")),
 		require(a.MinDuration == nil || *a.MinDuration >= 0, k.child("min_duration"), "must not be negative"),
 		require(a.Cooldown == nil || *a.Cooldown >= 0, k.child("cooldown"), "must not be negative"),
+	)
+}
+
+// InWords is false of a taught action and of the built-in fall.
+func (a Action) InWords() bool {
+	return a.Taught == "" && (a.Name != action.Fall || a.Describe != "" || len(a.To) > 0)
+}
+
+func validatePhrases(phrases []string, k key) error {
+	return cmp.Or(
+		require(len(phrases) <= maxPhrases, k, "there are %d phrases, and the limit is %d", len(phrases), maxPhrases),
+		require(!slices.Contains(phrases, ""), k, "a phrase is empty"),
 	)
 }
 

@@ -23,11 +23,13 @@ func (c Config) validateCameras() error {
 
 func (c Camera) validate(k key) error {
 	for i, b := range c.Ignore {
-		if inside := 0 <= b.Left && b.Left < b.Right && b.Right <= 1 && 0 <= b.Top && b.Top < b.Bottom && b.Bottom <= 1; !inside {
-			return k.child("ignore").item(i).errorf("edges must be from 0 to 1, with left < right and top < bottom")
+		if err := b.validate(k.child("ignore").item(i)); err != nil {
+			return err
 		}
 	}
 	return cmp.Or(
+		c.validateZones(k),
+		oneOf(cmp.Or(c.Zoom, Off), k.child("zoom"), "auto", Off),
 		require(c.URL != "", k, "needs a url"),
 		oneOf(cmp.Or(c.Transport, "auto"), k.child("transport"), "auto", "tcp", "udp"),
 		require(slices.Contains([]int{0, 90, 180, 270}, c.Rotate), k.child("rotate"), "must be 0, 90, 180 or 270"),
@@ -35,6 +37,23 @@ func (c Camera) validate(k key) error {
 		require(c.Timeout == 0 || c.Timeout >= time.Second, k.child("timeout"), "must be at least 1s"),
 		validateHWAccel(c.HWAccel, k.child("hwaccel")),
 	)
+}
+
+func (b Box) validate(k key) error {
+	inside := 0 <= b.Left && b.Left < b.Right && b.Right <= 1 && 0 <= b.Top && b.Top < b.Bottom && b.Bottom <= 1
+	return require(inside, k, "edges must be from 0 to 1, with left < right and top < bottom")
+}
+
+func (c Camera) validateZones(k key) error {
+	err, names := cmp.Or(
+		require(len(c.Zones) <= maxZones, k.child("zones"), "there are %d, and the limit is %d", len(c.Zones), maxZones),
+		require(len(c.Zones) > 0 || !c.ZonesOnly, k.child("zones_only"), "leaves nothing to watch; add zones"),
+	), slugs{}
+	for _, z := range c.Zones {
+		k := k.child("zones", z.Name)
+		err = cmp.Or(err, names.claim(z.Name, k), require(z.Area != Box{}, k, "needs an area"), z.Area.validate(k.child("area")))
+	}
+	return err
 }
 
 func (c Camera) validateActions(k key, known *vocabulary) error {
@@ -46,9 +65,17 @@ func (c Camera) validateActions(k key, known *vocabulary) error {
 		}
 		listed[name] = true
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Thresholds)) {
+	err := validateThresholds(c.Thresholds, k, known)
+	for _, z := range c.Zones {
+		err = cmp.Or(err, validateThresholds(z.Thresholds, k.child("zones", z.Name), known))
+	}
+	return err
+}
+
+func validateThresholds(thresholds map[string]float64, k key, known *vocabulary) error {
+	for _, name := range slices.Sorted(maps.Keys(thresholds)) {
 		entry := k.child("thresholds", name)
-		if err := cmp.Or(known.use(name, entry), validateThreshold(new(c.Thresholds[name]), entry)); err != nil {
+		if err := cmp.Or(known.use(name, entry), validateThreshold(new(thresholds[name]), entry)); err != nil {
 			return err
 		}
 	}

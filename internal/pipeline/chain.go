@@ -40,8 +40,8 @@ func (c *chain) wait() error {
 	return nil
 }
 
-// decoder is the decode stage, for a file or a connection.
-type decoder func(decode.Options, chan<- decode.Frame) error
+// Decoder is the decode stage, for a file or a connection.
+type Decoder func(decode.Options, chan<- decode.Frame) error
 
 // engine runs the stages up to the model, for any number of sources.
 type engine struct {
@@ -57,18 +57,15 @@ func (r *Recogniser) start(ctx context.Context, cfg config.Config) engine {
 	return e
 }
 
-func (e engine) results(ctx context.Context, c *chain, camera config.Camera, live bool, source decoder) <-chan infer.Result {
-	in := e.Model.Input()
-	clipping := clipper.Options{Frames: in.Frames, Length: e.cfg.Clip.Length, Hop: e.cfg.Clip.Hop}
-	for _, b := range camera.Ignore {
-		clipping.Ignore = append(clipping.Ignore, clipper.Box{b.Left, b.Top, b.Right, b.Bottom})
-	}
-	decoding := Decoding(e.cfg, camera, decode.Options{Rate: clipping.Rate(), Short: in.Short, Multiple: in.Multiple, MaxLong: in.MaxLong})
+func (e engine) results(ctx context.Context, c *chain, camera config.Camera, live bool, source Decoder) <-chan infer.Result {
+	clipping := e.Clipping(e.cfg, camera)
+	decoding := Decoding(e.cfg, camera, clipping.Decoding())
 	frames := stage(c, func(out chan<- decode.Frame) error { return source(decoding, out) })
 	clips := stage(c, func(out chan<- clipper.Clip) error { return clipper.Run(ctx, frames, clipping, out) })
 	return stage(c, func(out chan<- infer.Result) error { return e.scheduler.Serve(ctx, clips, live, out) })
 }
 
-func fileDecoder(ctx context.Context, path string) decoder {
+// FileDecoder decodes a file.
+func FileDecoder(ctx context.Context, path string) Decoder {
 	return func(o decode.Options, out chan<- decode.Frame) error { return decode.File(ctx, path, o, out) }
 }

@@ -11,11 +11,9 @@ import (
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/action"
-	"tubelet/internal/config"
+	"tubelet/infer/taught"
+	"tubelet/internal/dataset"
 )
-
-// None is the answer that no watched action is seen.
-const None = "none"
 
 // Answer is what a video shows.
 type Answer struct {
@@ -31,36 +29,16 @@ type Guess struct {
 	Logit float32 `json:"logit,omitzero"`
 }
 
-// Classify answers for each file in turn, while working on several. An error stands for one file.
-func (r *Recogniser) Classify(ctx context.Context, cfg config.Config, files []string, exact bool) iter.Seq2[Answer, error] {
-	return func(yield func(Answer, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		e := r.start(ctx, cfg)
-		classify := e.average
-		if exact {
-			classify = e.exact
-		}
-		type outcome struct {
-			guesses []Guess
-			err     error
-		}
-		var started []chan outcome
-		for i, file := range files {
-			for len(started) < min(len(files), i+2*r.Threads) { // so that some decode while others are in the model
-				next, done := files[len(started)], make(chan outcome, 1)
-				started = append(started, done)
-				go func() {
-					guesses, err := classify(ctx, next)
-					done <- outcome{guesses, err}
-				}()
-			}
-			o := <-started[i]
-			if ctx.Err() != nil || !yield(Answer{file, best(o.guesses)}, o.err) {
-				return
-			}
-		}
+// Classify answers for each file in turn. An error stands for one file.
+func (p Player) Classify(ctx context.Context, files []string, exact bool) iter.Seq2[Answer, error] {
+	classify, w := p.average, p.Watchlist(p.cfg, p.camera)
+	if exact {
+		classify = p.exact
 	}
+	return Each(ctx, files, func(file string) (Answer, error) {
+		guesses, err := classify(ctx, file, w)
+		return Answer{file, best(guesses)}, err
+	})
 }
 
 // best returns up to five guesses, best first.
@@ -69,68 +47,91 @@ func best(guesses []Guess) []Guess {
 	return guesses[:min(len(guesses), 5)]
 }
 
-// guesses has one for each default action, and then None if the user chose the actions.
-func (e engine) guesses() (guesses []Guess) {
-	for _, a := range defaults(e.cfg) {
-		guesses = append(guesses, Guess{Action: a.Name})
+// guesses has one for each action, and then one for none if the user chose the actions.
+func (p Player) guesses(w *Watchlist) (guesses []Guess) {
+	for _, name := range w.Names {
+		guesses = append(guesses, Guess{Action: name})
 	}
-	if len(e.cfg.Actions) > 0 {
-		guesses = append(guesses, Guess{Action: None})
+	if len(p.cfg.Actions) > 0 {
+		guesses = append(guesses, Guess{Action: dataset.None})
 	}
 	return guesses
 }
 
-// average is the mean over a video's overlapping clips.
-func (e engine) average(ctx context.Context, file string) ([]Guess, error) {
-	var c chain
-	guesses, clips := e.guesses(), float32(0)
-	for r := range e.results(ctx, &c, config.Camera{}, false, fileDecoder(ctx, file)) {
+// average is the mean over a video's overlapping clips, of the best of each clip's views.
+func (p Player) average(ctx context.Context, file string, w *Watchlist) ([]Guess, error) {
+	guesses, clips, scorer := p.guesses(w), float32(0), w.NewScorer()
+	err := p.Play(ctx, FileDecoder(ctx, file), func(r infer.Result) {
+		scores := scorer.Score(r).Highest()
+		if len(p.cfg.Actions) > 0 {
+			scores = append(scores, w.none(scores))
+		} else {
+			copy(scores, kineticsShares(r.Readings))
+		}
+		for i, score := range scores {
+			guesses[i].Score += score
+		}
 		clips++
-		if n := len(e.cfg.Actions); n > 0 {
-			scores := e.Actions.Score(r.Reading)[:n]
-			for i, score := range append(scores, 1-slices.Max(scores)) {
-				guesses[i].Score += score
-			}
-			continue
-		}
-		logits := make([]float32, len(r.Shortlist))
-		for i, candidate := range r.Shortlist {
-			logits[i] = candidate.Logit
-		}
-		for i, p := range softmax(logits) {
-			guesses[r.Shortlist[i].Label].Score += p
-		}
-	}
+	})
 	for i := range guesses {
 		guesses[i].Score /= clips
 	}
-	return guesses, c.wait()
+	return guesses, err
 }
 
-// exact is the published protocol: one clip spread over the video, centre crop, one softmax.
-func (e engine) exact(ctx context.Context, file string) ([]Guess, error) {
-	in := e.Model.Input()
-	frames, err := decode.Spread(ctx, file, in.Frames, decode.Options{Short: in.Short, HWAccel: e.cfg.HWAccel})
+// none is the score of no action. Those taught together exclude each other, so theirs add up.
+func (w *Watchlist) none(scores []float32) float32 {
+	sums, most := map[*taught.Model]float32{}, slices.Max(scores)
+	for i, place := range w.places {
+		if m := w.set.Actions[place].Taught; m != nil {
+			sums[m] += scores[i]
+			most = max(most, sums[m])
+		}
+	}
+	return max(1-most, 0)
+}
+
+// kineticsShares is the probability of each Kinetics label, in the view that matches one best.
+func kineticsShares(readings []infer.Reading) []float32 {
+	var best []float32
+	var labels []infer.Candidate
+	for _, r := range readings {
+		var logits []float32
+		for _, c := range r.Shortlist {
+			logits = append(logits, c.Logit)
+		}
+		if best == nil || slices.Max(logits) > slices.Max(best) {
+			best, labels = logits, r.Shortlist
+		}
+	}
+	shares := make([]float32, action.Classes)
+	for i, share := range softmax(best) {
+		shares[labels[i].Label] = share
+	}
+	return shares
+}
+
+// exact is the published protocol: one clip spread over the video, centre crop, one softmax. Every
+// action must be one phrase.
+func (p Player) exact(ctx context.Context, file string, w *Watchlist) ([]Guess, error) {
+	in := p.Model.Input()
+	frames, err := decode.Spread(ctx, file, in.Frames, decode.Options{Short: in.Short, HWAccel: p.cfg.HWAccel})
 	if err != nil {
 		return nil, err
 	}
-	job := infer.Job{View: e.Model.NewView()}
+	job := infer.Job{View: p.Model.NewView()}
 	for _, f := range frames {
 		job.Frames = append(job.Frames, new(clipper.CentreSquare(f)))
 	}
-	all := e.Model.Run([]infer.Job{job})[0].Refined()
+	all := p.Model.Run([]infer.Job{job})[0].Refined()
 
-	guesses := e.guesses()
-	logits := make([]float32, len(guesses))
-	for i := range guesses {
-		if i == len(e.cfg.Actions) && i > 0 {
-			logits[i] = action.Quiet(all)
-		} else {
-			logits[i] = all[e.Actions.Label(i)]
-		}
+	guesses := p.guesses(w)
+	logits := slices.Repeat([]float32{action.Quiet(all)}, len(guesses))
+	for i, place := range w.places {
+		logits[i] = all[p.Actions.Label(place)]
 	}
-	for i, p := range softmax(logits) {
-		guesses[i].Score, guesses[i].Logit = p, logits[i]
+	for i, share := range softmax(logits) {
+		guesses[i].Score, guesses[i].Logit = share, logits[i]
 	}
 	return guesses, nil
 }

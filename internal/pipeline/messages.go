@@ -1,9 +1,12 @@
 package pipeline
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"time"
 
+	"tubelet/clipper"
 	"tubelet/publish"
 	"tubelet/smooth"
 )
@@ -20,10 +23,10 @@ func (p *playback) clock(r smooth.Report, t time.Duration) time.Time {
 func rounded(x float64) float64 { return math.Round(1000*x) / 1000 }
 
 func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason) publish.Event {
-	e, file := p.open[c.Rule], p.session == nil
+	e, file := p.open[c.Track], p.session == nil
 	switch c.Phase {
 	case smooth.Start:
-		e = publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: p.Name, Action: p.names[c.Rule], StartedAt: p.clock(r, c.Start)}
+		e = publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: p.Name, Action: p.Names[c.Rule], StartedAt: p.clock(r, c.Start)}
 		if file {
 			e.StartS = new(rounded(c.Start.Seconds()))
 		}
@@ -45,22 +48,35 @@ func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason
 		}
 	}
 	e.At, e.Score, e.Peak = p.clock(r, r.End), rounded(float64(c.Score)), rounded(float64(c.Peak))
-	if p.open[c.Rule] = e; c.Phase == smooth.End {
-		delete(p.open, c.Rule)
+	if e.Zone = c.Zone; c.Box != clipper.Whole {
+		for i, edge := range c.Box {
+			e.Box[i] = rounded(edge)
+		}
+	}
+	if p.open[c.Track] = e; c.Phase == smooth.End {
+		delete(p.open, c.Track)
 	}
 	return e
 }
 
-func (p *playback) scores(r smooth.Report) publish.Scores {
-	var guesses []Guess
-	for i, score := range r.Scores {
-		if score > 0 {
-			guesses = append(guesses, Guess{Action: p.names[i], Score: score})
+// scores has a message for each zone, and one for the rest of the picture.
+func (p *playback) scores(r smooth.Report) (messages []publish.Scores) {
+	zones := map[string][]smooth.View{}
+	for _, v := range r.Views {
+		zones[v.Zone] = append(zones[v.Zone], v)
+	}
+	for _, zone := range slices.Sorted(maps.Keys(zones)) {
+		var guesses []Guess
+		for i, score := range (smooth.Clip{Views: zones[zone]}).Highest() {
+			if score > 0 {
+				guesses = append(guesses, Guess{Action: p.Names[i], Score: score})
+			}
 		}
+		s := publish.Scores{Camera: p.Name, Zone: zone, At: p.clock(r, r.End), Top: []publish.Score{}}
+		for _, g := range best(guesses) {
+			s.Top = append(s.Top, publish.Score{Action: g.Action, Score: rounded(float64(g.Score))})
+		}
+		messages = append(messages, s)
 	}
-	s := publish.Scores{Camera: p.Name, At: p.clock(r, r.End), Top: []publish.Score{}}
-	for _, g := range best(guesses) {
-		s.Top = append(s.Top, publish.Score{Action: g.Action, Score: rounded(float64(g.Score))})
-	}
-	return s
+	return messages
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"tubelet/decode"
-	"tubelet/infer"
 	"tubelet/ingest"
 	"tubelet/internal/evidence"
 	"tubelet/publish"
@@ -24,11 +23,11 @@ type playback struct {
 	newest   atomic.Pointer[decode.Frame]
 
 	began time.Time
-	open  map[int]publish.Event // the last message of each rule's open event
+	open  map[int]publish.Event // the last message of each open event, by its track
 }
 
 func (c *camera) playFile(ctx context.Context, e engine) error {
-	return (&playback{camera: c, engine: e}).run(ctx, fileDecoder(ctx, c.URL))
+	return (&playback{camera: c, engine: e}).run(ctx, FileDecoder(ctx, c.URL))
 }
 
 func (c *camera) playSession(ctx context.Context, e engine, s *ingest.Session) error {
@@ -58,30 +57,33 @@ func (p *playback) record(ctx context.Context, out chan<- ingest.Packet) {
 }
 
 // run leaves no event open.
-func (p *playback) run(ctx context.Context, source decoder) error {
+func (p *playback) run(ctx context.Context, source Decoder) error {
 	live := p.session != nil
 	p.began, p.open = time.Now(), map[int]publish.Event{}
 	results := p.engine.results(ctx, &p.stages, p.Camera, live, source)
 	clips := stage(&p.stages, func(out chan<- smooth.Clip) error {
+		scorer := p.NewScorer()
 		for r := range results {
 			if live {
 				p.health.count(progress{r, int(p.session.Damaged.Load() + p.decoded.Damaged.Load())}, time.Now())
 			}
 			p.newest.Store(r.Clip.Last())
-			out <- p.score(r)
+			out <- scorer.Score(r)
 		}
 		return nil
 	})
 	reports := stage(&p.stages, func(out chan<- smooth.Report) error {
 		// Smoothing outlasts ctx, to end the events when the earlier stages have stopped.
-		return smooth.Run(context.WithoutCancel(ctx), clips, smooth.Options{Rules: p.rules, Hop: p.engine.cfg.Clip.Hop, Whole: !live}, out)
+		return smooth.Run(context.WithoutCancel(ctx), clips, smooth.Options{Rules: p.Rules, Hop: p.engine.cfg.Clip.Hop, Whole: !live}, out)
 	})
 
 	for r := range reports {
 		reason := publish.ReasonEnded
 		switch {
 		case !r.Final:
-			p.watcher.outputs.Publisher.Scores(p.scores(r))
+			for _, s := range p.scores(r) {
+				p.watcher.outputs.Publisher.Scores(s)
+			}
 		case ctx.Err() != nil:
 			reason = publish.ReasonShutdown
 		case live:
@@ -94,13 +96,4 @@ func (p *playback) run(ctx context.Context, source decoder) error {
 		}
 	}
 	return p.stages.wait()
-}
-
-func (p *playback) score(r infer.Result) smooth.Clip {
-	last, all := r.Clip.Last(), p.engine.Actions.Score(r.Reading)
-	clip := smooth.Clip{Start: r.Clip.Frames[0].Time, End: last.Time, Arrived: last.Arrived, Cut: r.Clip.Cut, Scores: make([]float32, len(p.actions))}
-	for i, a := range p.actions {
-		clip.Scores[i] = all[a]
-	}
-	return clip
 }

@@ -16,6 +16,8 @@ import (
 	"tubelet/infer/action"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
+	"tubelet/infer/taught"
+	"tubelet/infer/temporal"
 	"tubelet/infer/xclip"
 	"tubelet/internal/config"
 )
@@ -30,6 +32,8 @@ const (
 	Ranking
 	// Exact is the published model.
 	Exact
+	// Teaching wants features, and has the vectors of the postures.
+	Teaching
 )
 
 // Recogniser is a loaded model with the actions that a configuration asks for.
@@ -38,6 +42,13 @@ type Recogniser struct {
 	Actions *action.Set
 	Kernels kernel.Level
 	Threads int
+	// Encoder is what taught actions must fit.
+	Encoder  taught.Encoder
+	Postures [][]float32
+	// Flow asks for optical flow though no action needs it.
+	Flow bool
+
+	byDefault int // the first so many actions are those of a camera that names none
 }
 
 // cores is read before main can raise GOMAXPROCS. It respects the limits of a container.
@@ -49,24 +60,34 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	if err != nil {
 		return nil, err
 	}
+	actions, byDefault, err := wanted(cfg, purpose)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := modelDir(ctx, cfg.Model, progress)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recogniser{Actions: action.NewSet(wanted(cfg)), Kernels: level, Threads: min(cmp.Or(cfg.Threads, cores), cores)}
+	r := &Recogniser{Actions: action.NewSet(actions), byDefault: byDefault, Kernels: level, Threads: min(cmp.Or(cfg.Threads, cores), cores)}
 
 	var labels xclip.Labels
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = cfg.Data
+	words := r.Actions.Words
+	if purpose == Teaching {
+		words = temporal.Postures
 	}
-	for _, phrases := range [][]string{action.Background(), r.Actions.Words} {
-		vectors, err := xclip.EmbedCached(dir, nn.NewCPU(level, r.Threads), phrases, filepath.Join(cache, "tubelet"))
+	for _, phrases := range [][]string{action.Background(), words} {
+		vectors, err := xclip.EmbedCached(dir, nn.NewCPU(level, r.Threads), phrases, CacheDir(cfg))
 		if err != nil {
 			return nil, modelError(err)
 		}
 		labels.Vectors = append(labels.Vectors, vectors...)
 		debug.FreeOSMemory() // the text encoder's weights
+	}
+	r.Actions.Bind(labels.Vectors)
+	if purpose == Teaching {
+		for _, v := range labels.Vectors[len(labels.Vectors)-len(words):] {
+			r.Postures = append(r.Postures, kernel.Unit(v))
+		}
 	}
 
 	settings := xclip.Settings{}
@@ -79,7 +100,7 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	switch {
 	case purpose == Exact:
 		settings, labels.Classes, labels.Shortlist = xclip.Exact(), len(labels.Vectors), len(labels.Vectors)
-	case r.Actions.HasKinetics():
+	case slices.ContainsFunc(actions, action.Action.IsKinetics):
 		labels.Classes, labels.Shortlist = action.Classes, action.Shortlist
 	}
 	if purpose == Events {
@@ -88,7 +109,17 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	if r.Model, err = xclip.Load(dir, nn.NewCPU(level, r.Threads), settings, labels); err != nil {
 		return nil, modelError(err)
 	}
-	return r, nil
+	r.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: r.Model.Input().Frames, Length: cfg.Clip.Length, Short: r.Model.Input().Short}
+	return r, r.checkTaught(cfg)
+}
+
+// CacheDir is the folder for what can be computed again.
+func CacheDir(cfg config.Config) string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = cfg.Data
+	}
+	return filepath.Join(cache, "tubelet")
 }
 
 func modelDir(ctx context.Context, model string, progress io.Writer) (string, error) {
@@ -101,30 +132,4 @@ func modelDir(ctx context.Context, model string, progress io.Writer) (string, er
 func modelError(err error) error {
 	return fmt.Errorf("cannot load the model: %w; --model takes %s, or a folder with model.safetensors and merges.txt from huggingface.co/%s",
 		err, config.DefaultModel, xclip.Repo.Name)
-}
-
-// defaults lists the actions of a camera that names none.
-func defaults(cfg config.Config) (actions []action.Action) {
-	for _, a := range cfg.Actions {
-		actions = append(actions, action.Action{Name: a.Name, Words: a.Describe})
-	}
-	if len(actions) == 0 {
-		for _, label := range action.Kinetics() {
-			actions = append(actions, action.Action{Name: label})
-		}
-	}
-	return actions
-}
-
-// wanted lists the defaults, and then the other Kinetics labels that cameras name.
-func wanted(cfg config.Config) []action.Action {
-	actions := defaults(cfg)
-	for _, camera := range cfg.Cameras {
-		for _, name := range camera.Actions {
-			if !slices.ContainsFunc(actions, func(a action.Action) bool { return a.Name == name }) {
-				actions = append(actions, action.Action{Name: name})
-			}
-		}
-	}
-	return actions
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/ingest"
 	"tubelet/internal/config"
@@ -20,6 +21,22 @@ func Source(c config.Camera) ingest.Source {
 	return ingest.Source{
 		Name: c.Name, URL: c.URL, User: c.User, Password: c.Password, Transport: c.Transport, Loop: c.Loop, Fingerprint: c.Fingerprint, Timeout: c.Timeout,
 	}
+}
+
+// Clipping says how a camera's frames become clips.
+func (r *Recogniser) Clipping(cfg config.Config, c config.Camera) clipper.Options {
+	box := func(b config.Box) clipper.Box { return clipper.Box{b.Left, b.Top, b.Right, b.Bottom} }
+	o := clipper.Options{
+		Frames: r.Model.Input().Frames, Size: r.Model.Input().Size, Length: cfg.Clip.Length, Hop: cfg.Clip.Hop,
+		ZonesOnly: c.ZonesOnly, Zoom: cmp.Or(c.Zoom, cfg.Zoom) != config.Off, Flow: r.Flow || r.Watchlist(cfg, c).needsFlow(),
+	}
+	for _, b := range c.Ignore {
+		o.Ignore = append(o.Ignore, box(b))
+	}
+	for _, z := range c.Zones {
+		o.Zones = append(o.Zones, clipper.Zone{Name: z.Name, Area: box(z.Area)})
+	}
+	return o
 }
 
 // Decoding adds a camera's settings to a rate and a size.

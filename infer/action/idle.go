@@ -25,3 +25,14 @@ func rivals(words string) (labels []int) {
 	}
 	return labels
 }
+
+var idle = []string{
+	"a person", "a person standing", "a person walking", "a person sitting", "a person lying down",
+	"a person sitting on a chair", "a person standing still in a room", "a person walking across a room",
+	"people standing around", "people walking", "people talking", "cars driving on a road",
+	"a room", "an empty room", "an empty street", "nothing is happening",
+	"a photo", "a video", "a black screen", "security camera footage",
+}
+
+// Background returns the phrases that every set needs: the Kinetics labels, then the idle scenes.
+func Background() []string { return append(Kinetics(), idle...) }

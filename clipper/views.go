@@ -1,0 +1,152 @@
+package clipper
+
+import (
+	"math"
+
+	"tubelet/clipper/flow"
+	"tubelet/decode"
+)
+
+// Zone is a named part of the picture.
+type Zone struct {
+	Name string
+	Area Box
+}
+
+// Crop is where a view looks. When a view moves it gets a new one, so what is remembered of a view's
+// pixels belongs to the address of its Crop.
+type Crop struct {
+	// ID is the view's, and stays when it moves.
+	ID int
+	// Zone is the zone that it is, or that it zooms into. It may be empty.
+	Zone string
+	Box  Box
+}
+
+// View is a clip as seen through one crop.
+type View struct {
+	*Crop
+	// Frames has one for each of the clip's.
+	Frames []*decode.Frame
+	// Motion has an entry from each frame to the next.
+	Motion []Motion
+	// Flow, if asked for, has FlowSteps fields from each frame to the next, in cells a second.
+	Flow []*flow.Field
+}
+
+// lens makes a crop's views, and keeps what the next overlapping clip can use again.
+type lens struct {
+	crop          *Crop
+	width, height int
+	frames        recent[*decode.Frame]
+	pictures      recent[*flow.Picture]
+	changes       recent[change]      // by the frame that each leads to
+	fields        recent[*flow.Field] // likewise
+}
+
+// recent remembers what was made of the frames of this clip and the last.
+type recent[T any] struct{ now, before map[*decode.Frame]T }
+
+func (r *recent[T]) turn() { r.now, r.before = map[*decode.Frame]T{}, r.now }
+
+func (r *recent[T]) get(f *decode.Frame, make func() T) T {
+	v, ok := r.now[f]
+	if !ok {
+		if v, ok = r.before[f]; !ok {
+			v = make()
+		}
+		r.now[f] = v
+	}
+	return v
+}
+
+func (s Size) newLens(c Crop, f *decode.Frame) *lens {
+	l := &lens{crop: &c, width: f.Width, height: f.Height}
+	if s.Short == 0 {
+		return l
+	}
+	shape := c.Box.Width() * float64(f.Width) / (c.Box.Height() * float64(f.Height))
+	long := func(ratio float64) int {
+		return min(max(int(math.Round(ratio*float64(s.Short)/float64(s.Multiple)))*s.Multiple, s.Short), s.MaxLong)
+	}
+	l.width, l.height = long(shape), long(1/shape)
+	return l
+}
+
+func (l *lens) resized(f *decode.Frame) *decode.Frame {
+	if l.crop.Box == Whole && f.Width == l.width && f.Height == l.height {
+		return f
+	}
+	return l.frames.get(f, func() *decode.Frame { return l.crop.Box.Resize(f, l.width, l.height) })
+}
+
+func (l *lens) view(frames []*decode.Frame) View {
+	l.frames.turn()
+	l.changes.turn()
+	v := View{Crop: l.crop, Motion: make([]Motion, len(frames)-1)}
+	for i, f := range frames {
+		if v.Frames = append(v.Frames, l.resized(f)); i > 0 && f != frames[i-1] {
+			v.Motion[i-1] = l.changes.get(f, func() change { return compare(v.Frames[i-1], v.Frames[i]) }).Motion
+		}
+	}
+	return v
+}
+
+// flow spreads n fields evenly over the steps between some frames, however many the source gave.
+func (l *lens) flow(frames []*decode.Frame, n int) []*flow.Field {
+	l.pictures.turn()
+	l.fields.turn()
+	picture := func(f *decode.Frame) *flow.Picture {
+		return l.pictures.get(f, func() *flow.Picture { return flow.NewPicture(l.resized(f)) })
+	}
+	fields := make([]*flow.Field, n)
+	for i := range fields {
+		step := i * (len(frames) - 1) / n
+		from, to := frames[step], frames[min(step+1, len(frames)-1)]
+		fields[i] = l.fields.get(to, func() *flow.Field {
+			field, seconds := flow.Between(picture(from), picture(to)), float32(max((to.Time-from.Time).Seconds(), 1e-3))
+			for i := range field.X {
+				field.X[i], field.Y[i] = field.X[i]/seconds, field.Y[i]/seconds
+			}
+			return field
+		})
+	}
+	return fields
+}
+
+// viewer keeps the lenses of a run of frames.
+type viewer struct {
+	Options
+	fixed []*lens // the whole picture, then the zones
+	zoom  zoom
+}
+
+// views cuts a clip's frames. All are those and the ones between them.
+func (v *viewer) views(frames, all []*decode.Frame) (views []View) {
+	if v.fixed == nil {
+		for id, z := range append([]Zone{{Area: Whole}}, v.Zones...) {
+			v.fixed = append(v.fixed, v.newLens(Crop{id, z.Name, z.Area}, frames[0]))
+		}
+	}
+	lenses := v.fixed
+	if v.ZonesOnly {
+		lenses = lenses[1:]
+	}
+	for _, l := range lenses {
+		views = append(views, l.view(frames))
+	}
+	if v.Zoom {
+		if v.ZonesOnly {
+			v.fixed[0].view(frames)
+		}
+		for _, l := range v.zoom.follow(v.Options, v.fixed[0].regions(), frames[len(frames)-1]) {
+			lenses, views = append(lenses[:len(lenses):len(lenses)], l), append(views, l.view(frames))
+		}
+	}
+	if v.Flow {
+		for i, l := range lenses {
+			views[i].Flow = l.flow(all, FlowSteps*(v.Frames-1))
+		}
+	}
+	return views
+}

@@ -1,0 +1,64 @@
+package action
+
+import (
+	"sync"
+	"time"
+
+	"tubelet/clipper"
+	"tubelet/infer"
+	"tubelet/infer/taught"
+	"tubelet/infer/temporal"
+)
+
+// Judge scores one view's clips, in order, for some of a set's actions.
+type Judge struct {
+	set      *Set
+	actions  []int
+	observer temporal.Observer
+	models   []*Follower
+	modelOf  []int // for each action, its place in models, or -1
+}
+
+// NewJudge takes the actions by their places in the set.
+func (s *Set) NewJudge(actions []int) *Judge {
+	j, known := &Judge{set: s, actions: actions}, map[*taught.Model]int{}
+	for _, i := range actions {
+		a, model := s.Actions[i], len(j.models)
+		switch place, ok := known[a.Taught]; {
+		case ok:
+			model = place
+		case a.Taught != nil:
+			known[a.Taught], j.models = model, append(j.models, Follow(a.Taught))
+			j.observer.Needs = j.observer.With(a.Taught.Architecture.Needs)
+		case a.To != nil:
+			j.models = append(j.models, &Follower{score: s.changeScore(a), lasting: true})
+		default:
+			model = -1
+		}
+		j.modelOf = append(j.modelOf, model)
+	}
+	return j
+}
+
+// Score returns a score from 0 to 1 for each action, in a clip that ends at some time.
+func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float32 {
+	byModel := make([][]float32, len(j.models))
+	if len(j.models) > 0 {
+		clip := j.observer.Observe(v, r)
+		for i, m := range j.models {
+			byModel[i] = m.Score(at, clip)
+		}
+	}
+	scores, bar := make([]float32, len(j.actions)), sync.OnceValue(func() float32 { return wordsBar(r.Logits) })
+	for i, action := range j.actions {
+		switch a := &j.set.Actions[action]; {
+		case j.modelOf[i] >= 0:
+			scores[i] = byModel[j.modelOf[i]][a.Class]
+		case a.Words != "":
+			scores[i] = j.set.wordsScore(action, r.Logits, bar())
+		case len(r.Shortlist) > 0:
+			scores[i] = kineticsScore(r, j.set.Label(action))
+		}
+	}
+	return scores
+}

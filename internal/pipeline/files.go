@@ -1,0 +1,65 @@
+package pipeline
+
+import (
+	"context"
+	"iter"
+
+	"tubelet/infer"
+	"tubelet/internal/config"
+	"tubelet/smooth"
+)
+
+// Player runs files through the stages up to the model, as if one camera had recorded them.
+type Player struct {
+	engine
+	camera config.Camera
+}
+
+// Player returns one that works until ctx ends.
+func (r *Recogniser) Player(ctx context.Context, cfg config.Config, camera config.Camera) Player {
+	return Player{r.start(ctx, cfg), camera}
+}
+
+// Play gives each of a recording's results to use.
+func (p Player) Play(ctx context.Context, source Decoder, use func(infer.Result)) error {
+	var c chain
+	for r := range p.results(ctx, &c, p.camera, false, source) {
+		use(r)
+	}
+	if err := c.wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// Score returns the scores of a file's clips, as tubelet run would smooth them.
+func (p Player) Score(ctx context.Context, file string, w *Watchlist) (clips []smooth.Clip, err error) {
+	scorer := w.NewScorer()
+	err = p.Play(ctx, FileDecoder(ctx, file), func(r infer.Result) { clips = append(clips, scorer.Score(r)) })
+	return clips, err
+}
+
+// Each yields the work on each item in order, until ctx ends. It has several under way, so that some
+// decode while others are in the model.
+func Each[In, Out any](ctx context.Context, items []In, work func(In) (Out, error)) iter.Seq2[Out, error] {
+	type outcome struct {
+		out Out
+		err error
+	}
+	return func(yield func(Out, error) bool) {
+		var started []chan outcome
+		for i := range items {
+			for len(started) < min(len(items), i+2*cores) {
+				next, done := items[len(started)], make(chan outcome, 1)
+				started = append(started, done)
+				go func() {
+					out, err := work(next)
+					done <- outcome{out, err}
+				}()
+			}
+			if o := <-started[i]; ctx.Err() != nil || !yield(o.out, o.err) {
+				return
+			}
+		}
+	}
+}

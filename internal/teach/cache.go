@@ -1,0 +1,91 @@
+package teach
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/gob"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"tubelet/infer/temporal"
+)
+
+const (
+	// featureVersion rises with any change to how features are computed.
+	featureVersion = 2
+	// unused is how long features are kept after they were last needed.
+	unused = 30 * 24 * time.Hour
+)
+
+// cache is a folder of features. If it cannot be read or written, that costs only time.
+type cache string
+
+func openCache(dir string) cache {
+	_ = os.MkdirAll(dir, 0o700)
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > unused {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+	return cache(dir)
+}
+
+// entry is a file's content, before its checksum. Clips share frames, which gob would repeat.
+type entry struct {
+	Moments []moment // without their frames
+	Frames  []*temporal.Frame
+	Uses    [][]int // of each sight in turn
+}
+
+func (c cache) get(key string, compute func() ([]moment, error)) ([]moment, error) {
+	path := filepath.Join(string(c), fmt.Sprintf("%d-%.16x", featureVersion, sha256.Sum256([]byte(key))))
+	var e entry
+	data, _ := os.ReadFile(path)
+	if n := len(data) - 4; n > 0 && crc32.ChecksumIEEE(data[:n]) == binary.LittleEndian.Uint32(data[n:]) && gob.NewDecoder(bytes.NewReader(data)).Decode(&e) == nil {
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+		return e.join(), nil
+	}
+	moments, err := compute()
+	var file bytes.Buffer
+	if err == nil && gob.NewEncoder(&file).Encode(split(moments)) == nil {
+		_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(file.Bytes(), crc32.ChecksumIEEE(file.Bytes())), 0o600)
+	}
+	return moments, err
+}
+
+func split(moments []moment) (e entry) {
+	places := map[*temporal.Frame]int{}
+	for _, m := range moments {
+		m.Views = slices.Clone(m.Views)
+		for i, v := range m.Views {
+			var uses []int
+			for _, f := range v.Clip.Frames {
+				if _, known := places[f]; !known {
+					places[f], e.Frames = len(e.Frames), append(e.Frames, f)
+				}
+				uses = append(uses, places[f])
+			}
+			m.Views[i].Clip.Frames, e.Uses = nil, append(e.Uses, uses)
+		}
+		e.Moments = append(e.Moments, m)
+	}
+	return e
+}
+
+func (e entry) join() []moment {
+	for _, m := range e.Moments {
+		for i := range m.Views {
+			for _, place := range e.Uses[0] {
+				m.Views[i].Clip.Frames = append(m.Views[i].Clip.Frames, e.Frames[place])
+			}
+			e.Uses = e.Uses[1:]
+		}
+	}
+	return e.Moments
+}

@@ -1,0 +1,84 @@
+package teach
+
+import (
+	"context"
+	"errors"
+
+	"tubelet/clipper"
+	"tubelet/infer/action"
+	"tubelet/infer/taught"
+	"tubelet/infer/temporal"
+	"tubelet/internal/eval"
+	"tubelet/smooth"
+)
+
+type teacher struct {
+	Lesson
+	encoder  taught.Encoder
+	postures [][]float32
+	actions  []string
+}
+
+// fitter fits architectures to one choice of recordings, and keeps what they have in common.
+type fitter struct {
+	teacher
+	all      []bag
+	narrowed map[*temporal.Stream][]bag
+	learners map[*temporal.Stream]*temporal.Learner
+}
+
+func (t teacher) newFitter(recordings []*recording) *fitter {
+	return &fitter{t, t.bags(recordings), map[*temporal.Stream][]bag{}, map[*temporal.Stream]*temporal.Learner{}}
+}
+
+func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.Model, err error) {
+	if len(f.all) == 0 {
+		return nil, errors.New("the times leave no clip to learn from; check that they lie within the videos")
+	}
+	finder := temporal.Linear
+	if a.Lasting {
+		finder = temporal.Change
+	}
+	if f.narrowed[finder] == nil {
+		if f.narrowed[finder], err = f.narrow(ctx, finder, f.all); err != nil {
+			return nil, err
+		}
+	}
+	m = &taught.Model{Encoder: f.encoder, Architecture: a, Postures: f.postures}
+	for _, s := range a.Streams {
+		if f.learners[s] == nil {
+			if f.learners[s], err = f.train(ctx, s, f.narrowed[finder]); err != nil {
+				return nil, err
+			}
+		}
+		m.Learners = append(m.Learners, f.learners[s])
+	}
+	clips, still := make([]int, len(f.actions)+1), make([]int, len(f.actions)+1)
+	for _, b := range f.narrowed[finder] {
+		for _, c := range b.clips {
+			if clips[b.class]++; c.Still() {
+				still[b.class]++
+			}
+		}
+	}
+	for i, name := range f.actions {
+		m.Actions = append(m.Actions, taught.Action{Name: name, Threshold: 0.5, Moves: 20*still[i] < clips[i]})
+	}
+	return m, nil
+}
+
+// score plays a recording to a model as tubelet run would.
+func score(m *taught.Model, r *recording) eval.Video {
+	v, followers := eval.Video{Video: r.Video}, map[clipper.Crop]*action.Follower{}
+	for _, moment := range r.takes[0].moments {
+		clip := smooth.Clip{Start: moment.Start, End: moment.End, Cut: moment.Cut}
+		for _, s := range moment.Views {
+			if followers[s.Crop] == nil || moment.Cut {
+				followers[s.Crop] = action.Follow(m)
+			}
+			clip.Views = append(clip.Views, smooth.View{Crop: s.Crop, Scores: followers[s.Crop].Score(moment.End, s.Clip)})
+		}
+		v.Clips = append(v.Clips, clip)
+	}
+	return v
+}

@@ -1,0 +1,134 @@
+package teach
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"tubelet/infer/kernel"
+	"tubelet/infer/temporal"
+	"tubelet/internal/dataset"
+)
+
+const (
+	// A clip with less than the share calm of the most motion in its video is not the action.
+	calm = 0.35
+	// The best few clips of a video are its action. If that goes on, so are those nearly as good.
+	few, nearly = 3, 0.8
+	// mostClips is the most that one take of a video gives to one class.
+	mostClips = 400
+)
+
+// bag is some clips of one take: either all show the class, or, until they are narrowed, some do.
+type bag struct {
+	class int
+	clips []*temporal.Clip
+}
+
+// bags divides recordings into ordinary footage, and the clips that may show each occurrence.
+func (t teacher) bags(recordings []*recording) (bags []bag) {
+	for _, r := range recordings {
+		for _, take := range r.takes {
+			ordinary := bag{class: len(t.actions)}
+			spans := r.Spans
+			if spans == nil && r.Action != dataset.None {
+				spans = []dataset.Span{{End: math.MaxInt64}}
+			}
+			occurrences := slices.Repeat([]bag{{class: slices.Index(t.actions, r.Action)}}, len(spans))
+			for _, m := range take.moments {
+				start, end := time.Duration(float64(m.Start)*take.speed), time.Duration(float64(m.End)*take.speed)
+				for v := range m.Views {
+					apart := true
+					for i, s := range spans {
+						shared := min(end, s.End) - max(start, s.Start)
+						if apart = apart && shared < 0; 2*shared >= min(end-start, s.End-s.Start) {
+							occurrences[i].clips = append(occurrences[i].clips, &m.Views[v].Clip)
+						}
+					}
+					if apart {
+						ordinary.clips = append(ordinary.clips, &m.Views[v].Clip)
+					}
+				}
+			}
+			bags = append(append(bags, ordinary), occurrences...)
+		}
+	}
+	return slices.DeleteFunc(bags, func(b bag) bool { return len(b.clips) == 0 })
+}
+
+// unrest is how far a clip's frames stray from their mean.
+func unrest(c *temporal.Clip) float32 {
+	var vectors [][]float32
+	for _, f := range c.Frames {
+		vectors = append(vectors, f.Vector)
+	}
+	return float32(math.Sqrt(max(1-math.Pow(float64(kernel.Length(kernel.Mean(vectors))), 2), 0)))
+}
+
+// narrow finds the moment of each occurrence. A first model takes every lively clip for the action, and
+// so learns what the videos of an action share and others lack. Its best clips teach the next.
+func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]bag, error) {
+	var lively, ordinary []bag
+	for _, b := range all {
+		if b.class == len(t.actions) {
+			ordinary = append(ordinary, b)
+			continue
+		}
+		var most float32
+		for _, c := range b.clips {
+			most = max(most, unrest(c))
+		}
+		moving, resting := bag{class: b.class}, bag{class: len(t.actions)}
+		for _, c := range b.clips {
+			if unrest(c) >= calm*most || most < 0.05 { // or the action is to keep still
+				moving.clips = append(moving.clips, c)
+			} else {
+				resting.clips = append(resting.clips, c)
+			}
+		}
+		if lively = append(lively, moving); resting.clips != nil {
+			ordinary = append(ordinary, resting)
+		}
+	}
+
+	chosen := slices.Concat(lively, ordinary)
+	for range 2 {
+		l, err := t.train(ctx, s, chosen)
+		if err != nil {
+			return nil, err
+		}
+		for i, b := range lively {
+			scores := map[*temporal.Clip]float32{}
+			for _, c := range b.clips {
+				scores[c] = l.Predict(s.Features(*c, t.postures))[b.class]
+			}
+			best := slices.SortedStableFunc(slices.Values(b.clips), func(a, b *temporal.Clip) int { return cmp.Compare(scores[b], scores[a]) })
+			n := min(few, len(best))
+			for s != temporal.Change && n < len(best) && scores[best[n]] >= nearly*scores[best[0]] {
+				n++
+			}
+			chosen[i].clips = best[:n]
+		}
+	}
+	return chosen, nil
+}
+
+// train gives every class the same weight. Within one, a bag counts by the root of its size.
+func (t teacher) train(ctx context.Context, s *temporal.Stream, bags []bag) (*temporal.Learner, error) {
+	totals := make([]float64, len(t.actions)+1)
+	for _, b := range bags {
+		totals[b.class] += math.Sqrt(float64(len(b.clips)))
+	}
+	var examples []temporal.Example
+	for _, b := range slices.SortedStableFunc(slices.Values(bags), func(a, b bag) int { return a.class - b.class }) {
+		n := min(len(b.clips), mostClips)
+		for i := range n {
+			weight := math.Sqrt(float64(len(b.clips))) / totals[b.class] / float64(n)
+			examples = append(examples, temporal.Example{Features: s.Features(*b.clips[i*len(b.clips)/n], t.postures), Class: b.class, Weight: weight})
+		}
+	}
+	l := temporal.NewLearner(s, examples[0].Features, len(totals))
+	return l, l.Train(ctx, examples)
+}

@@ -1,0 +1,136 @@
+package teach
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"tubelet/clipper"
+	"tubelet/decode"
+	"tubelet/infer"
+	"tubelet/infer/temporal"
+	"tubelet/ingest/ffmpeg"
+	"tubelet/internal/dataset"
+	"tubelet/internal/eval"
+	"tubelet/internal/pipeline"
+)
+
+// By default, variations are added while all the footage stays within enough.
+const enough, someVariations = 5 * time.Minute, 4
+
+// recording is a video with the features of its clips.
+type recording struct {
+	dataset.Video
+	content [sha256.Size]byte
+	takes   []take // as it is, and then its variations
+}
+
+// take is one playing of a video.
+type take struct {
+	speed   float64
+	moments []moment
+}
+
+// moment is one clip.
+type moment struct {
+	Start, End time.Duration
+	Cut        bool
+	Views      []sight
+}
+
+// sight is a clip through one crop.
+type sight struct {
+	Crop clipper.Crop
+	Clip temporal.Clip
+}
+
+// record gets the features of every video that can be read.
+func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs temporal.Needs) ([]*recording, error) {
+	player, cache := r.Player(ctx, l.Config, l.Camera), openCache(filepath.Join(pipeline.CacheDir(l.Config), "features"))
+	setting := fmt.Sprint(r.Encoder, r.Clipping(l.Config, l.Camera), needs, l.Camera.Rotate, l.Camera.Aspect, l.Config.Granularity, l.Config.Precision)
+	play := func(v *recording, n int) error {
+		t, source, key := take{speed: 1}, pipeline.FileDecoder(ctx, v.Path), fmt.Sprint(setting, v.content)
+		if n > 0 {
+			variation := vary(binary.LittleEndian.Uint64(v.content[:]), n, l.framing(v))
+			t.speed, key = variation.speed, fmt.Sprint(key, variation)
+			source = func(o decode.Options, out chan<- decode.Frame) error { return variation.decode(ctx, v.Path, o, out) }
+		}
+		var err error
+		t.moments, err = cache.get(key, func() ([]moment, error) { return observe(ctx, player, source, needs) })
+		v.takes = append(v.takes, t)
+		return err
+	}
+
+	recordings, err := eval.Gather(ctx, l.Videos, "Watching", l.Log, func(v dataset.Video) (r *recording, err error) {
+		r = &recording{Video: v}
+		if r.content, err = hashFile(v.Path); err != nil {
+			return nil, err
+		}
+		return r, play(r, 0)
+	})
+	if err != nil {
+		return nil, err
+	}
+	total := time.Millisecond
+	for _, r := range recordings {
+		total += r.takes[0].moments[len(r.takes[0].moments)-1].End
+	}
+	variations := min(int(enough/total)-1, someVariations)
+	if l.Variations != nil {
+		variations = *l.Variations
+	}
+	if variations <= 0 {
+		return recordings, nil
+	}
+	return eval.Gather(ctx, recordings, "Varying", l.Log, func(r *recording) (_ *recording, err error) {
+		for n := 1; n <= variations && err == nil; n++ {
+			err = play(r, n)
+		}
+		return r, err
+	})
+}
+
+func (l Lesson) framing(r *recording) framing {
+	switch {
+	case len(l.Camera.Zones)+len(l.Camera.Ignore) > 0:
+		return fixed
+	case r.Action == dataset.None:
+		return anywhere
+	}
+	return wider
+}
+
+func hashFile(path string) (sum [sha256.Size]byte, err error) {
+	if _, err := ffmpeg.FileInput(path); err != nil {
+		return sum, err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return sum, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	hash := sha256.New()
+	_, err = io.Copy(hash, f)
+	return [sha256.Size]byte(hash.Sum(nil)), err
+}
+
+func observe(ctx context.Context, p pipeline.Player, source pipeline.Decoder, needs temporal.Needs) (moments []moment, err error) {
+	var observers map[*clipper.Crop]*temporal.Observer
+	err = p.Play(ctx, source, func(r infer.Result) {
+		m, last := moment{Start: r.Clip.Frames[0].Time, End: r.Clip.Last().Time, Cut: r.Clip.Cut}, observers
+		observers = map[*clipper.Crop]*temporal.Observer{}
+		for i, v := range r.Clip.Views {
+			if observers[v.Crop] = last[v.Crop]; observers[v.Crop] == nil {
+				observers[v.Crop] = &temporal.Observer{Needs: needs}
+			}
+			m.Views = append(m.Views, sight{*v.Crop, observers[v.Crop].Observe(v, r.Readings[i])})
+		}
+		moments = append(moments, m)
+	})
+	return moments, err
+}
