@@ -112,7 +112,26 @@ func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]b
 			chosen[i].clips = best[:n]
 		}
 	}
+	for i := 0; s == temporal.Change && i < len(lively); i++ {
+		chosen = append(chosen, t.halves(chosen[i]))
+	}
 	return chosen, nil
+}
+
+// halves shows that half of a change is not enough: neither the state that it leaves, however things
+// move about, as someone on a sofa has not fallen; nor its look, if the motion goes the other way.
+func (t teacher) halves(b bag) bag {
+	backwards := *b.clips[0]
+	backwards.Motion = slices.Clone(backwards.Motion)
+	slices.Reverse(backwards.Motion)
+	ordinary := bag{class: len(t.actions)}
+	for _, c := range b.clips {
+		unchanged := *c
+		unchanged.Frames = slices.Repeat(c.Frames[len(c.Frames)-1:], len(c.Frames))
+		ordinary.clips = append(ordinary.clips, &unchanged)
+	}
+	ordinary.clips = append(ordinary.clips, &backwards)
+	return ordinary
 }
 
 // train gives every class the same weight. Within one, a bag counts by the root of its size.
