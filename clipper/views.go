@@ -2,6 +2,7 @@ package clipper
 
 import (
 	"math"
+	"slices"
 
 	"tubelet/clipper/flow"
 	"tubelet/decode"
@@ -30,6 +31,8 @@ type View struct {
 	Frames []*decode.Frame
 	// Motion has an entry from each frame to the next.
 	Motion []Motion
+	// Covered says that closer views hold all that moves in this one.
+	Covered bool
 	// Flow, if asked for, has FlowSteps fields from each frame to the next, in cells a second.
 	Flow []*flow.Field
 }
@@ -139,7 +142,12 @@ func (v *viewer) views(frames, all []*decode.Frame) (views []View) {
 		if v.ZonesOnly {
 			v.fixed[0].view(frames)
 		}
-		for _, l := range v.zoom.follow(v.Options, v.fixed[0].regions(), frames[len(frames)-1]) {
+		regions := v.fixed[0].regions()
+		zooms := v.zoom.follow(v.Options, slices.Clone(regions), frames[len(frames)-1])
+		views[0].Covered = !v.ZonesOnly && len(zooms) > 0 && !slices.ContainsFunc(regions, func(r Box) bool {
+			return !slices.ContainsFunc(zooms, func(l *lens) bool { return l.crop.Box.Contains(r) })
+		})
+		for _, l := range zooms {
 			lenses, views = append(lenses[:len(lenses):len(lenses)], l), append(views, l.view(frames))
 		}
 	}

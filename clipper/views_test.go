@@ -91,6 +91,9 @@ func TestZoomFollowsEachFigureSteadily(t *testing.T) {
 			crops[v.Crop]++
 			ids[v.ID] = true
 		}
+		if !c.Views[0].Covered {
+			t.Errorf("at %v the whole view is not covered", c.Last().Time)
+		}
 		for _, f := range c.Frames {
 			for _, figure := range figures(f.Time.Seconds()) {
 				if !slices.ContainsFunc(c.Views[1:], func(v clipper.View) bool { return v.Box.Contains(figure) && v.Box.Height() < 0.4 }) {

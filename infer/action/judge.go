@@ -43,7 +43,7 @@ func (s *Set) NewJudge(actions []int) *Judge {
 // Score returns a score from 0 to 1 for each action, in a clip that ends at some time.
 func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float32 {
 	byModel := make([][]float32, len(j.models))
-	if len(j.models) > 0 {
+	if len(j.models) > 0 && !v.Covered {
 		clip := j.observer.Observe(v, r)
 		for i, m := range j.models {
 			byModel[i] = m.Score(at, clip)
@@ -53,7 +53,9 @@ func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float
 	for i, action := range j.actions {
 		switch a := &j.set.Actions[action]; {
 		case j.modelOf[i] >= 0:
-			scores[i] = byModel[j.modelOf[i]][a.Class]
+			if !v.Covered { // what was learned close up is only guessed from afar
+				scores[i] = byModel[j.modelOf[i]][a.Class]
+			}
 		case a.Words != "":
 			scores[i] = j.set.wordsScore(action, r.Logits, bar())
 		case len(r.Shortlist) > 0:

@@ -67,10 +67,10 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 	return m, nil
 }
 
-// score plays a recording to a model as tubelet run would.
-func score(m *taught.Model, r *recording) eval.Video {
-	v, followers := eval.Video{Video: r.Video}, map[clipper.Crop]*action.Follower{}
-	for _, moment := range r.takes[0].moments {
+// score plays a take to a model as tubelet run would.
+func score(m *taught.Model, t take) eval.Video {
+	v, followers := eval.Video{Video: t.Video}, map[clipper.Crop]*action.Follower{}
+	for _, moment := range t.moments {
 		clip := smooth.Clip{Start: moment.Start, End: moment.End, Cut: moment.Cut}
 		for _, s := range moment.Views {
 			if followers[s.Crop] == nil || moment.Cut {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"tubelet/infer/kernel"
 	"tubelet/infer/temporal"
@@ -32,18 +31,17 @@ func (t teacher) bags(recordings []*recording) (bags []bag) {
 	for _, r := range recordings {
 		for _, take := range r.takes {
 			ordinary := bag{class: len(t.actions)}
-			spans := r.Spans
+			spans := take.Spans
 			if spans == nil && r.Action != dataset.None {
 				spans = []dataset.Span{{End: math.MaxInt64}}
 			}
 			occurrences := slices.Repeat([]bag{{class: slices.Index(t.actions, r.Action)}}, len(spans))
 			for _, m := range take.moments {
-				start, end := time.Duration(float64(m.Start)*take.speed), time.Duration(float64(m.End)*take.speed)
 				for v := range m.Views {
 					apart := true
 					for i, s := range spans {
-						shared := min(end, s.End) - max(start, s.Start)
-						if apart = apart && shared < 0; 2*shared >= min(end-start, s.End-s.Start) {
+						shared := min(m.End, s.End) - max(m.Start, s.Start)
+						if apart = apart && shared < 0; 2*shared >= min(m.End-m.Start, s.End-s.Start) {
 							occurrences[i].clips = append(occurrences[i].clips, &m.Views[v].Clip)
 						}
 					}

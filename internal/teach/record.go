@@ -30,9 +30,9 @@ type recording struct {
 	takes   []take // as it is, and then its variations
 }
 
-// take is one playing of a video.
+// take is one playing of a video, with its spans in the take's own time.
 type take struct {
-	speed   float64
+	dataset.Video
 	moments []moment
 }
 
@@ -54,10 +54,13 @@ func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs tempor
 	player, cache := r.Player(ctx, l.Config, l.Camera), openCache(filepath.Join(pipeline.CacheDir(l.Config), "features"))
 	setting := fmt.Sprint(r.Encoder, r.Clipping(l.Config, l.Camera), needs, l.Camera.Rotate, l.Camera.Aspect, l.Config.Granularity, l.Config.Precision)
 	play := func(v *recording, n int) error {
-		t, source, key := take{speed: 1}, pipeline.FileDecoder(ctx, v.Path), fmt.Sprint(setting, v.content)
+		t, source, key := take{Video: v.Video}, pipeline.FileDecoder(ctx, v.Path), fmt.Sprint(setting, v.content)
 		if n > 0 {
 			variation := vary(binary.LittleEndian.Uint64(v.content[:]), n, l.framing(v))
-			t.speed, key = variation.speed, fmt.Sprint(key, variation)
+			t.Spans, key = nil, fmt.Sprint(key, variation)
+			for _, s := range v.Spans {
+				t.Spans = append(t.Spans, dataset.Span{Start: variation.time(s.Start), End: variation.time(s.End)})
+			}
 			source = func(o decode.Options, out chan<- decode.Frame) error { return variation.decode(ctx, v.Path, o, out) }
 		}
 		var err error
@@ -128,7 +131,9 @@ func observe(ctx context.Context, p pipeline.Player, source pipeline.Decoder, ne
 			if observers[v.Crop] = last[v.Crop]; observers[v.Crop] == nil {
 				observers[v.Crop] = &temporal.Observer{Needs: needs}
 			}
-			m.Views = append(m.Views, sight{*v.Crop, observers[v.Crop].Observe(v, r.Readings[i])})
+			if !v.Covered {
+				m.Views = append(m.Views, sight{*v.Crop, observers[v.Crop].Observe(v, r.Readings[i])})
+			}
 		}
 		moments = append(moments, m)
 	})

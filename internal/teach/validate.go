@@ -76,27 +76,31 @@ func (t teacher) choose(ctx context.Context, recordings []*recording) (Result, *
 	candidates := t.candidates()
 	bar := terminal.Progress(t.Log, "Learning", len(folds)*len(candidates)+1)
 	defer bar.Finish() //nolint:errcheck // only progress
-	heldOut := make([][]eval.Video, len(candidates))
-	for scored, err := range pipeline.Each(ctx, folds, func(out []*recording) (scored [][]eval.Video, _ error) {
+	heldOut := make([]scored, len(candidates))
+	for fold, err := range pipeline.Each(ctx, folds, func(out []*recording) (fold []scored, _ error) {
 		f := t.newFitter(slices.DeleteFunc(slices.Clone(recordings), func(r *recording) bool { return slices.Contains(out, r) }))
 		for _, a := range candidates {
 			m, err := f.fit(ctx, a)
 			if err != nil {
 				return nil, err
 			}
-			scored = append(scored, nil)
+			var s scored
 			for _, r := range out {
-				scored[len(scored)-1] = append(scored[len(scored)-1], score(m, r))
+				s.plain = append(s.plain, score(m, r.takes[0]))
+				for _, take := range r.takes[1:] {
+					s.varied = append(s.varied, score(m, take))
+				}
 			}
+			fold = append(fold, s)
 			_ = bar.Add(1)
 		}
-		return scored, nil
+		return fold, nil
 	}) {
 		if err != nil {
 			return Result{}, nil, err
 		}
-		for i := range candidates {
-			heldOut[i] = append(heldOut[i], scored[i]...)
+		for i, s := range fold {
+			heldOut[i] = scored{append(heldOut[i].plain, s.plain...), append(heldOut[i].varied, s.varied...)}
 		}
 	}
 	if ctx.Err() != nil {
@@ -115,14 +119,19 @@ func (t teacher) choose(ctx context.Context, recordings []*recording) (Result, *
 	return result, m, err
 }
 
-func (t teacher) trial(a *temporal.Architecture, videos []eval.Video) Trial {
+// scored is videos that were held out, and their variations.
+type scored struct{ plain, varied []eval.Video }
+
+// trial picks thresholds with the variations too, as they are more like other cameras.
+func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
+	videos := s.plain
 	slices.SortFunc(videos, func(a, b eval.Video) int { return strings.Compare(a.Name, b.Name) })
 	setup := eval.Setup{Names: t.actions, Hop: t.Config.Clip.Hop}
-	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Architecture: a, Actions: make([]taught.Action, 1)}})
+	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Architecture: a, Actions: []taught.Action{{}}}})
 	setup.Rules = slices.Repeat([]smooth.Rule{rule}, len(t.actions))
 	trial := Trial{Temporal: a.Name, Thresholds: map[string]float32{}}
 	for i, name := range t.actions {
-		setup.Rules[i].Threshold = safest(setup.Curve(i, videos))
+		setup.Rules[i].Threshold = safest(setup.Curve(i, slices.Concat(videos, s.varied)))
 		trial.Thresholds[name] = setup.Rules[i].Threshold
 	}
 	trial.Report = setup.Measure(videos)

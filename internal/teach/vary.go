@@ -52,6 +52,8 @@ func vary(seed uint64, n int, moved framing) variation {
 	return v
 }
 
+func (v variation) time(t time.Duration) time.Duration { return time.Duration(float64(t) / v.speed) }
+
 // decode is decode.File through the variation.
 func (v variation) decode(ctx context.Context, path string, o decode.Options, out chan<- decode.Frame) (err error) {
 	var levels [256]byte
@@ -66,7 +68,7 @@ func (v variation) decode(ctx context.Context, path string, o decode.Options, ou
 	}()
 	for plain := range frames {
 		f := v.box.Resize(&plain, plain.Width, plain.Height)
-		f.Time = time.Duration(float64(f.Time) / v.speed)
+		f.Time = v.time(f.Time)
 		for i := range f.Pix {
 			if f.Pix[i] = levels[f.Pix[i]]; v.grey && i%3 == 2 {
 				f.Pix[i-2], f.Pix[i] = f.Pix[i-1], f.Pix[i-1]
