@@ -25,7 +25,7 @@ cameras:
     <<: *login
     transport: tcp # on Wi-Fi, which loses UDP packets
     rotate: 90 # mounted on its side
-    actions: [person down]
+    actions: [fall, person down]
 
 actions:
   rowing:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -112,11 +113,12 @@ func (v *variant) read(clips []clipper.Clip) {
 }
 
 func report(videos []footage.Video) {
+	sets = slices.DeleteFunc(sets, func(set string) bool { return members(videos, set) == nil })
 	fmt.Print("| Variant | Time |")
 	for _, set := range sets {
 		fmt.Printf(" %s (%d) |", set, len(members(videos, set)))
 	}
-	fmt.Println(" Pooled | Against full | Against default | Cosine to full |\n|---|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println(" Pooled | Against full | Against default | Cosine to full |\n|" + strings.Repeat("---|", len(sets)+6))
 	full := variants[0]
 	for _, v := range variants {
 		right, cosine := v.right(videos), make([]float64, len(videos))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"tubelet/bench/footage"
@@ -77,6 +78,18 @@ func TestRunIsQuietOnRealIdleClips(t *testing.T) {
 	})
 	for i, actions := range raised(t, videos) {
 		if actions != nil {
+			t.Errorf("%s: %q", videos[i].Path, actions)
+		}
+	}
+}
+
+// The built-in fall was not taught on this set. TestRunIsQuietOnRealIdleClips holds it to silence.
+func TestRunFindsRealFalls(t *testing.T) {
+	videos := slices.DeleteFunc(realVideos(t, "upfall"), func(v footage.Video) bool {
+		return !strings.HasPrefix(v.Label, "fall") && v.Label != "picking_up"
+	})
+	for i, actions := range raised(t, videos) {
+		if slices.Contains(actions, "fall") != (videos[i].Label != "picking_up") {
 			t.Errorf("%s: %q", videos[i].Path, actions)
 		}
 	}

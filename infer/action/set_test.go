@@ -108,3 +108,13 @@ func TestAChangeScoresForAsLongAsItLasts(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBuiltInFallOpens(t *testing.T) {
+	m, err := FallModel()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a := m.Actions[0]; len(m.Actions) != 1 || a.Name != Fall || !a.Moves || !m.Architecture.Lasting {
+		t.Errorf("%+v", m.Actions)
+	}
+}

@@ -111,7 +111,7 @@ func TestGymHoweverItIsSaved(t *testing.T) {
 	want := mustLoad(t, plain)
 	equal(t, want.Cameras[2], config.Camera{
 		Name: "stairwell", URL: "rtsp://stairwell-camera.example/stream2", User: "viewer", Password: "secret",
-		Transport: "tcp", Rotate: 90, Actions: []string{"person down"},
+		Transport: "tcp", Rotate: 90, Actions: []string{"fall", "person down"},
 	})
 
 	crlf := strings.ReplaceAll(plain, "\n", "\r\n")
