@@ -25,7 +25,7 @@ func film(t *testing.T, path string, variant, drop int) string {
 		y = fmt.Sprintf("30+110*clip(t-%d,0,1)", drop)
 	}
 	must(t, testcam.Make(path, fmt.Sprintf(
-		"-f lavfi -i color=0x%[1]d06%[1]d70:s=224x224:r=12:d=9[room];smptebars=s=50x80[figure];[room][figure]overlay=x='%[2]d+70*sin(3*min(t,2.1))':y='%[3]s' -pix_fmt yuv420p",
+		"-f lavfi -i color=0x%[1]d06%[1]d70:s=224x224:r=12:d=9[room];smptebars=s=50x80[figure];[room][figure]overlay=shortest=1:x='%[2]d+70*sin(3*min(t,2.1))':y='%[3]s' -pix_fmt yuv420p",
 		3+variant, 70+5*variant, y)))
 	return path
 }
@@ -79,7 +79,7 @@ func TestOpticalFlowRunsThroughTheSameClips(t *testing.T) {
 		path := filepath.Join(lesson, folder, fmt.Sprint(n, ".mp4"))
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		must(t, testcam.Make(path, fmt.Sprintf(
-			"-f lavfi -i color=gray:s=224x224:r=12:d=2.5[room];mandelbrot=s=80x80:r=12,trim=end_frame=1[figure];[room][figure]overlay=x=%d:y='70+%d*sin(t*8*PI)' -pix_fmt yuv420p",
+			"-f lavfi -i color=gray:s=224x224:r=12:d=2.5[room];smptebars=s=80x80[figure];[room][figure]overlay=shortest=1:x=%d:y='70+%d*sin(t*8*PI)' -pix_fmt yuv420p",
 			20+30*n, speed)))
 		return path
 	}
@@ -104,7 +104,7 @@ func TestZonesAndZoomSeeWhatTheWholePictureDoesNot(t *testing.T) {
 cameras:
   zoned: {url: %[1]q, zones_only: true, zones: {left: {area: [0.1, 0.1, 0.3, 0.35]}, middle: {area: [0.4, 0.4, 0.6, 0.6]}}}
   zoomed: {url: %[1]q, zoom: auto}
-actions: {red: {describe: %[2]s}}`, video, red))
+actions: {red: {describe: %[2]s, threshold: 0.25}}`, video, red))
 	var got []string
 	for _, e := range lines[publish.Event](t, "run", "--config", config) {
 		if e.Type == publish.Start {

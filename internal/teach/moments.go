@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// A clip with less than the share calm of the most motion in its video is not the action.
+	// A clip is not the action if its look changes less than calm times the most in its video, and the
+	// side of what moves is as much smaller.
 	calm = 0.35
 	// The best few clips of a video are its action. If that goes on, so are those nearly as good.
 	few, nearly = 3, 0.8
@@ -74,13 +75,13 @@ func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]b
 			ordinary = append(ordinary, b)
 			continue
 		}
-		var most float32
+		var most, widest float32
 		for _, c := range b.clips {
-			most = max(most, unrest(c))
+			most, widest = max(most, unrest(c)), max(widest, c.Moved())
 		}
 		moving, resting := bag{class: b.class}, bag{class: len(t.actions)}
 		for _, c := range b.clips {
-			if unrest(c) >= calm*most || most < 0.05 { // or the action is to keep still
+			if unrest(c) >= calm*most || c.Moved() >= calm*calm*widest {
 				moving.clips = append(moving.clips, c)
 			} else {
 				resting.clips = append(resting.clips, c)
