@@ -34,6 +34,16 @@ type Video struct {
 // Span is the time of one occurrence.
 type Span struct{ Start, End time.Duration }
 
+// CheckLength refuses times that cannot be of a video that long, such as frame numbers.
+func (v Video) CheckLength(length time.Duration) error {
+	for _, s := range v.Spans {
+		if s.Start > length+time.Second/2 {
+			return fmt.Errorf("%s: it is %.1f s long, but the table has a start at %g s; correct that", v.Path, length.Seconds(), s.Start.Seconds())
+		}
+	}
+	return nil
+}
+
 // Read lists the videos of a folder. Times is a CSV file; if it is empty, the folder's own is used.
 func Read(dir, times string) ([]Video, error) {
 	entries, err := os.ReadDir(dir)
@@ -86,7 +96,7 @@ func list(videos []Video, dir, folder string) ([]Video, error) {
 			v.Action = None
 		}
 		if len(parts) > 1 {
-			v.Group = parts[1]
+			v.Group = strings.ToLower(parts[1])
 		}
 		switch info, _ := os.Stat(v.Path); {
 		case err != nil || ignored(e.Name()):

@@ -35,7 +35,7 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
 	for _, table := range []string{
 		clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
-		"sep=;\nEnd (s);File Name;Notes;Start (s);Group\n1:03;fall\\A.mp4;x;1,5\n;;;;\n\n1:00:01;./fall/a.mp4;;00:01:10,0\n;None/a.mp4;;;hall",
+		"Falls, in May\nsep=;\nEnd (s);File Name;Notes;Start (s);Group\n1:03;fall\\A.mp4;x;1,5\n;;;;\n\n1:00:01;./fall/a.mp4;;00:01:10,0\n;None/a.mp4;;;Hall",
 		`"file", "start", "end", "group",,` + "\n" + `"fall/a.mp4", "1,5", 63 s` + "\nfall/a.mp4 , 70, 3601.,,,\nnone/a.mp4,,, hall",
 	} {
 		if got, err := read(t, table); got != want || err != nil {
@@ -46,7 +46,7 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 
 func TestBadTablesNameTheLine(t *testing.T) {
 	for table, want := range map[string]string{
-		"fall/a.mp4,1,2":                       ":1: the first row must name",
+		"fall/a.mp4,1,2":                       "no row names the columns",
 		"file,start,end\nb.mp4,1,2":            `:2: there is no video "b.mp4"`,
 		"file,start,end\na.mp4,1,2":            ":2: several videos",
 		"file,start,end\ncaf\xe9.mp4,1,2":      ":2: this is not UTF-8",

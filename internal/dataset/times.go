@@ -30,7 +30,9 @@ func readTimes(file string, videos []Video) error {
 	byName := index(videos)
 	for {
 		row, err := r.Read()
-		if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) && columns == nil {
+			return fmt.Errorf("%s: no row names the columns: file, and start with end, or group, or all four", file)
+		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
@@ -39,7 +41,7 @@ func readTimes(file string, videos []Video) error {
 			row[i] = strings.TrimSpace(row[i])
 		}
 		switch {
-		case strings.Join(row, "") == "" || strings.HasPrefix(row[0], "sep="):
+		case strings.Join(row, "") == "":
 		case columns == nil:
 			columns, err = header(row)
 		case strings.Join(row[min(len(columns), len(row)):], "") != "":
@@ -58,7 +60,9 @@ func readTimes(file string, videos []Video) error {
 	}
 }
 
-// openTable takes the first comma, semicolon or tab for the separator.
+// separator finds the comma, semicolon or tab beside the title of the file column.
+var separator = regexp.MustCompile(`(?im)(?:^|[,;\t])[" ]*(?:file|video)(?:[ _]?name)?[" ]*(?:[,;\t]|$)`)
+
 func openTable(file string) (*csv.Reader, error) {
 	f, err := os.Open(file)
 	if err != nil {
@@ -71,8 +75,8 @@ func openTable(file string) (*csv.Reader, error) {
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	r := csv.NewReader(strings.NewReader(text))
-	if at := strings.IndexAny(text, ",;\t"); at >= 0 {
-		r.Comma = rune(text[at])
+	if around := separator.FindString(text); strings.ContainsAny(around, ",;\t") {
+		r.Comma = rune(around[strings.IndexAny(around, ",;\t")])
 	}
 	r.FieldsPerRecord, r.TrimLeadingSpace = -1, r.Comma != '\t'
 	return r, err
@@ -80,6 +84,7 @@ func openTable(file string) (*csv.Reader, error) {
 
 var columnName = regexp.MustCompile(`^(?:(?:file|video)(?:[ _]?name)?|(start|end)(?:[ _]?\(?(?:s|time|seconds)\)?)?|(group))$`)
 
+// header returns no columns for a row that does not name them, such as a title.
 func header(row []string) (columns []string, err error) {
 	for _, title := range row {
 		name := ""
@@ -95,7 +100,7 @@ func header(row []string) (columns []string, err error) {
 	}
 	has := func(name string) bool { return slices.Contains(columns, name) }
 	if !has("file") || has("start") != has("end") || !has("start") && !has("group") {
-		return nil, errors.New("the first row must name the columns: file, and start with end, or group, or all four")
+		return nil, nil
 	}
 	return columns, nil
 }
@@ -124,7 +129,7 @@ func apply(byName map[string][]*Video, cell func(column string) string) error {
 	}
 	v := found[0]
 	if group := cell("group"); group != "" {
-		v.Group = group
+		v.Group = strings.ToLower(group)
 	}
 	if cell("start")+cell("end") == "" {
 		return nil
@@ -133,7 +138,7 @@ func apply(byName map[string][]*Video, cell func(column string) string) error {
 	end, ok2 := parseTime(cell("end"))
 	switch {
 	case !ok || !ok2:
-		return errors.New("start and end must be seconds, such as 3.5, or times, such as 1:03.5")
+		return fmt.Errorf("start and end must be seconds, such as 3.5, or times, such as 1:03.5, not %.20q and %.20q", cell("start"), cell("end"))
 	case end <= start:
 		return errors.New("the end must be after the start")
 	case v.Action == None:
@@ -143,7 +148,7 @@ func apply(byName map[string][]*Video, cell func(column string) string) error {
 	return nil
 }
 
-var clock = regexp.MustCompile(`^(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,7}(?:[.,]\d*)?|[.,]\d+)(?: ?s)?$`)
+var clock = regexp.MustCompile(`^(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,7}(?:[.,]\d*)?(?:[eE][+-]?0?[0-4])?|[.,]\d+)(?: ?s)?$`)
 
 func parseTime(s string) (time.Duration, bool) {
 	parts, seconds := clock.FindStringSubmatch(s), 0.0

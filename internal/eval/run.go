@@ -30,6 +30,9 @@ func Run(ctx context.Context, r *pipeline.Recogniser, cfg config.Config, camera 
 	}
 	scored, err := Gather(ctx, videos, "Watching", log, func(v dataset.Video) (Video, error) {
 		clips, err := player.Score(ctx, v.Path, watched)
+		if err == nil {
+			err = v.CheckLength(clips[len(clips)-1].End)
+		}
 		if name, ok := names[v.Action]; ok {
 			v.Action = name
 		}

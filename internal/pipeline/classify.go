@@ -47,12 +47,15 @@ func best(guesses []Guess) []Guess {
 	return guesses[:min(len(guesses), 5)]
 }
 
+// chosen is false of the default actions, which start with the Kinetics labels.
+func (p Player) chosen() bool { return len(p.cfg.Actions)+len(p.camera.Actions) > 0 }
+
 // guesses has one for each action, and then one for none if the user chose the actions.
 func (p Player) guesses(w *Watchlist) (guesses []Guess) {
 	for _, name := range w.Names {
 		guesses = append(guesses, Guess{Action: name})
 	}
-	if len(p.cfg.Actions) > 0 {
+	if p.chosen() {
 		guesses = append(guesses, Guess{Action: dataset.None})
 	}
 	return guesses
@@ -63,7 +66,7 @@ func (p Player) average(ctx context.Context, file string, w *Watchlist) ([]Guess
 	guesses, clips, scorer := p.guesses(w), float32(0), w.NewScorer()
 	err := p.Play(ctx, FileDecoder(ctx, file), func(r infer.Result) {
 		scores := scorer.Score(r).Highest()
-		if len(p.cfg.Actions) > 0 {
+		if p.chosen() {
 			scores = append(scores, w.none(scores))
 		} else {
 			copy(scores, kineticsShares(r.Readings))

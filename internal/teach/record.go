@@ -30,6 +30,8 @@ type recording struct {
 	takes   []take // as it is, and then its variations
 }
 
+func (r *recording) length() time.Duration { return r.takes[0].moments[len(r.takes[0].moments)-1].End }
+
 // take is one playing of a video, with its spans in the take's own time.
 type take struct {
 	dataset.Video
@@ -74,14 +76,17 @@ func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs tempor
 		if r.content, err = hashFile(v.Path); err != nil {
 			return nil, err
 		}
-		return r, play(r, 0)
+		if err := play(r, 0); err != nil {
+			return nil, err
+		}
+		return r, v.CheckLength(r.length())
 	})
 	if err != nil {
 		return nil, err
 	}
 	total := time.Millisecond
 	for _, r := range recordings {
-		total += r.takes[0].moments[len(r.takes[0].moments)-1].End
+		total += r.length()
 	}
 	variations := min(int(enough/total)-1, someVariations)
 	if l.Variations != nil {
