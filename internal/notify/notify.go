@@ -42,30 +42,32 @@ func Started(e publish.Event) Notice {
 // Notifier queues notices for each target, so that a slow one holds up nothing else.
 type Notifier struct {
 	targets []Target
+	dir     string
 	log     *slog.Logger
 	stop    context.CancelFunc
 	senders sync.WaitGroup
 
 	mu     sync.Mutex
-	queues []chan Notice
+	queues []chan pending
 }
 
-// New starts a notifier, which must be closed.
-func New(targets []Target, log *slog.Logger) *Notifier {
+// New starts a notifier, which must be closed. Notices wait in dir, unless it is empty.
+func New(targets []Target, dir string, log *slog.Logger) *Notifier {
 	ctx, stop := context.WithCancel(context.Background())
-	n := &Notifier{targets: targets, log: log, stop: stop}
+	n := &Notifier{targets: targets, dir: dir, log: log, stop: stop}
 	for i, t := range targets {
-		queue := make(chan Notice, maxQueued)
+		queue := make(chan pending, maxQueued)
 		n.queues = append(n.queues, queue)
 		n.senders.Go(func() { send(ctx, t, queue, log.With("notify", i+1)) })
 	}
+	n.resume()
 	return n
 }
 
-func send(ctx context.Context, t Target, queue <-chan Notice, log *slog.Logger) {
+func send(ctx context.Context, t Target, queue <-chan pending, log *slog.Logger) {
 	for notice := range queue {
 		warned := false
-		_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, t.Post(ctx, notice) },
+		_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, t.Post(ctx, notice.Notice) },
 			backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: time.Second / 2, Multiplier: 2, MaxInterval: 30 * time.Second, RandomizationFactor: 0.3}),
 			backoff.WithMaxElapsedTime(patience),
 			backoff.WithNotify(func(err error, _ time.Duration) {
@@ -74,7 +76,10 @@ func send(ctx context.Context, t Target, queue <-chan Notice, log *slog.Logger) 
 					log.Warn("cannot notify; trying again", "error", err)
 				}
 			}))
-		if err != nil {
+		if err != nil && ctx.Err() != nil && notice.file != "" {
+			continue // the next start sends it
+		}
+		if notice.forget(); err != nil {
 			log.Error("a notice was not delivered", "text", notice.Text, "error", err)
 		}
 	}
@@ -97,6 +102,10 @@ func (n *Notifier) queue(target int, notice Notice) {
 	if n.queues == nil || notice.Camera != "" && !lists(n.targets[target].Cameras, notice.Camera) {
 		return
 	}
+	n.push(target, n.keep(target, notice))
+}
+
+func (n *Notifier) push(target int, notice pending) {
 	for queue := n.queues[target]; ; {
 		select {
 		case queue <- notice:
@@ -105,6 +114,7 @@ func (n *Notifier) queue(target int, notice Notice) {
 		}
 		select {
 		case old := <-queue:
+			old.forget()
 			n.log.Error("a notice was dropped, as too many wait", "notify", target+1, "text", old.Text)
 		default:
 		}

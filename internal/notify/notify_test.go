@@ -50,7 +50,7 @@ func TestStartsArePostedInOrderWithRetries(t *testing.T) {
 		{URL: busy, Cameras: []string{"hall"}},
 		{URL: moved, Cameras: []string{"hall"}},
 		{URL: phone, Format: "ntfy", Token: "key", Actions: []string{"chute\nà terre"}},
-	}, slog.New(slog.NewTextHandler(&log, nil)))
+	}, "", slog.New(slog.NewTextHandler(&log, nil)))
 	at := time.Date(2027, 1, 2, 8, 15, 0, 0, time.Local)
 	n.Event(publish.Event{Type: publish.Start, Camera: "hall", Action: "a"})
 	n.Event(publish.Event{Type: publish.End, Camera: "hall", Action: "a"})
@@ -76,6 +76,23 @@ func TestStartsArePostedInOrderWithRetries(t *testing.T) {
 	}
 }
 
+func TestNoticesOutlastARestart(t *testing.T) {
+	url, posts := receiver(t)
+	targets, dir, log := []Target{{URL: url}}, t.TempDir(), slog.New(slog.DiscardHandler)
+	n := New(targets, dir, log)
+	n.stop() // as if nothing could be sent before the end
+	n.Event(publish.Event{Type: publish.Start, Action: "stale", At: time.Now().Add(-2 * patience)})
+	n.Event(publish.Event{Type: publish.Start, Action: "a", At: time.Now()})
+	n.Event(publish.Event{Type: publish.Start, Action: "b", At: time.Now()})
+	n.Close(t.Context())
+	for range 2 {
+		New(targets, dir, log).Close(t.Context())
+	}
+	if len(posts) != 2 || <-posts != "start a" || <-posts != "start b" {
+		t.Error("the notices of the last day were not each sent once, in order")
+	}
+}
+
 func TestErrorsDoNotHoldTheURL(t *testing.T) {
 	s := httptest.NewServer(nil)
 	s.Close()
@@ -94,8 +111,8 @@ func TestOnlyOutagesThatLastArePosted(t *testing.T) {
 		"a flapping camera": {func(s int) bool { return s%4 != 0 }, []string{"outage 118"}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			queue, start := make(chan Notice, 100), time.Now()
-			n := &Notifier{targets: []Target{{Outage: time.Minute}}, queues: []chan Notice{queue}}
+			queue, start := make(chan pending, 100), time.Now()
+			n := &Notifier{targets: []Target{{Outage: time.Minute}}, queues: []chan pending{queue}}
 			go n.WatchOutages(t.Context(), func() []Part {
 				return []Part{{Name: "NATS"}, {Name: "Camera hall", Fault: map[bool]string{true: "silent"}[c.down(int(time.Since(start).Seconds()))]}}
 			})

@@ -41,7 +41,11 @@ func OpenOutputs(ctx context.Context, cfg config.Config, log *slog.Logger) (*Out
 	if o.Publisher, err = publish.Open(ctx, options); err != nil {
 		return nil, err
 	}
-	o.notifier = notify.New(Targets(cfg), log)
+	notices := ""
+	if o.durable {
+		notices = filepath.Join(options.Dir, "notices")
+	}
+	o.notifier = notify.New(Targets(cfg), notices, log)
 	ctx, o.stop = context.WithCancel(ctx)
 	if o.durable && cfg.Evidence.Keep {
 		o.store, err = evidence.Open(ctx, filepath.Join(options.Dir, "evidence"), cfg.Evidence.MaxAge, cfg.Evidence.MaxBytes, log)

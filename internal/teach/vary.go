@@ -23,7 +23,7 @@ type framing int
 
 const (
 	fixed framing = iota // not at all, so that zones still fit
-	wider              // so that the action stays in it
+	wider                // so that the action stays in it
 	// anywhere is for ordinary footage. People walk out of a narrow crop, which is the commonest thing to
 	// be mistaken for a change in them.
 	anywhere
