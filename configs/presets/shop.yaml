@@ -1,6 +1,5 @@
 # docs/accuracy.md says how well each of these works.
 actions:
   fall:
-  fight: {describe: people fighting, unless: [two people hugging, two people shaking hands], threshold: 0.4}
-  fire: {describe: smoke and fire, unless: [a candle, someone cooking], min_duration: 2s}
+  fight: {describe: people fighting, unless: [two people hugging, two people shaking hands]}
   running: {describe: a person running}

@@ -1,7 +1,6 @@
 # docs/accuracy.md says how well each of these works.
 actions:
   fall:
-  fight: {describe: a street fight, unless: [two people hugging, two people shaking hands], threshold: 0.3}
-  fire: {describe: smoke and fire, unless: [street lights at night, fog], min_duration: 2s}
+  fight: {describe: a street fight, unless: [two people hugging, two people shaking hands]}
   running: {describe: a person running}
   cycling: {describe: riding a bike, unless: [a parked bicycle]}

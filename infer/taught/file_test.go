@@ -17,8 +17,8 @@ import (
 var encoder = taught.Encoder{Weights: "some", Frames: 8, Length: 2 * time.Second, Short: 224}
 
 // seeded returns a model with random values, and a clip for it.
-func seeded(a *temporal.Architecture) (*taught.Model, temporal.Clip) {
-	r, clip := rand.New(rand.NewPCG(1, 2)), temporal.Blank(8, 32)
+func seeded(a *temporal.Architecture, width int) (*taught.Model, temporal.Clip) {
+	r, clip := rand.New(rand.NewPCG(1, 2)), temporal.Blank(8, width)
 	fill := func(values []float32) []float32 {
 		for i := range values {
 			values[i] = r.Float32() - 0.5
@@ -29,7 +29,7 @@ func seeded(a *temporal.Architecture) (*taught.Model, temporal.Clip) {
 	clip.Motion[0] = clipper.Motion{Area: 0.1}
 	m := &taught.Model{Encoder: encoder, Architecture: a, Actions: []taught.Action{{"wave", 0.5, true}, {"sit", 0.7, false}}}
 	for range temporal.Postures {
-		m.Postures = append(m.Postures, fill(make([]float32, 32)))
+		m.Postures = append(m.Postures, fill(make([]float32, width)))
 	}
 	for _, s := range a.Streams {
 		l := temporal.NewLearner(s, s.Features(clip, m.Postures), 3)
@@ -52,7 +52,7 @@ func encoded(t testing.TB, m *taught.Model) []byte {
 
 func TestAFileScoresAsItsModelDid(t *testing.T) {
 	for _, a := range temporal.Architectures {
-		m, clip := seeded(a)
+		m, clip := seeded(a, 32)
 		read, err := taught.Decode(encoded(t, m))
 		if err != nil {
 			t.Fatal(a.Name, err)
@@ -67,7 +67,7 @@ func TestAFileScoresAsItsModelDid(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsRefused(t *testing.T) {
-	m, _ := seeded(temporal.Named("linear"))
+	m, _ := seeded(temporal.Named("linear"), 32)
 	data := encoded(t, m)
 	decode := func(data []byte) error {
 		_, err := taught.Decode(data)
@@ -94,8 +94,21 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 	}
 }
 
+// BenchmarkScore times one clip on one core, at the default model's width.
+func BenchmarkScore(b *testing.B) {
+	for _, a := range temporal.Architectures {
+		b.Run(a.Name, func(b *testing.B) {
+			m, clip := seeded(a, 512)
+			for b.Loop() {
+				m.Score(clip)
+			}
+			b.ReportMetric(float64(len(encoded(b, m)))/1e6, "MB")
+		})
+	}
+}
+
 func FuzzDecode(f *testing.F) {
-	m, clip := seeded(temporal.Named("single-frame"))
+	m, clip := seeded(temporal.Named("single-frame"), 32)
 	f.Add(encoded(f, m))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if m, err := taught.Decode(data); err == nil && m.Encoder == encoder && len(m.Score(clip)) != len(m.Actions) {
