@@ -1,4 +1,4 @@
 # docs/accuracy.md says how well each of these works.
 actions:
   fall:
-  fight: {describe: people fighting, unless: [two people hugging, two people shaking hands]}
+  fight: {describe: a street fight, unless: [two people hugging, two people shaking hands]}

@@ -23,8 +23,9 @@ func (c Config) validateActions() error {
 
 func (a Action) validate(k key) error {
 	change, taught := len(a.From)+len(a.To) > 0, a.Taught != ""
+	mixed := change && taught || a.Describe != "" && (change || taught)
 	return cmp.Or(
-		require(!(change && taught || a.Describe != "" && (change || taught)), k, "takes one of describe, from with to, and taught"),
+		require(!mixed, k, "takes one of describe, from with to, and taught"),
 		require((len(a.From) > 0) == (len(a.To) > 0), k, "from and to go together; set both"),
 		require(len(a.Unless) == 0 || a.InWords(), k.child("unless"), "is for actions in words; add describe, or teach the counter-examples as none"),
 		validatePhrases(a.From, k.child("from")), validatePhrases(a.To, k.child("to")), validatePhrases(a.Unless, k.child("unless")),
