@@ -18,7 +18,7 @@ type Architecture struct {
 	Lasting bool
 }
 
-// Architectures lists them all, cheapest first.
+// Architectures lists them all, from simple to costly.
 var Architectures = []*Architecture{
 	{Name: "change", Streams: []*Stream{Change}, Lasting: true},
 	{Name: "linear", Streams: []*Stream{Linear}, Needs: Needs{Actor: true}},
