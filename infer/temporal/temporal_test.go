@@ -135,14 +135,14 @@ func TestOnlyModelsOfTimeTellAMotionFromItsReverse(t *testing.T) {
 			r, s := rand.New(rand.NewPCG(1, 2)), *a.Streams[len(a.Streams)-1]
 			s.Steps = 100
 			var examples []Example
-			for i := range 140 {
+			for i := range 500 {
 				examples = append(examples, Example{s.Features(turning(r, i%2 == 1), postures), i % 2, 1})
 			}
 			l, right := NewLearner(&s, examples[0].Features, 2), 0
-			if err := l.Train(t.Context(), examples[:40]); err != nil {
+			if err := l.Train(t.Context(), examples[:400]); err != nil {
 				t.Fatal(err)
 			}
-			for _, e := range examples[40:] {
+			for _, e := range examples[400:] {
 				if l.Predict(e.Features)[e.Class] > 0.5 {
 					right++
 				}
