@@ -80,7 +80,7 @@ func (s *Set) Label(action int) int {
 }
 
 // IsKinetics reports whether the action needs the model's shortlist.
-func (a Action) IsKinetics() bool { return a.Words == "" && a.To == nil && a.Taught == nil }
+func (a Action) IsKinetics() bool { return a.Words == "" && len(a.To) == 0 && a.Taught == nil }
 
 func (s *Set) mean(phrases []string) []float32 {
 	var vectors [][]float32

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"math"
 	"slices"
 
 	"tubelet/clipper"
@@ -120,6 +121,11 @@ func (c Clip) EndingAs(later Clip) Clip {
 	n := len(c.Frames) - c.edge()
 	c.Frames = slices.Concat(c.Frames[:n], later.Frames[n:])
 	return c
+}
+
+// Unrest is how far the frames stray from their mean.
+func (c Clip) Unrest() float32 {
+	return float32(math.Sqrt(max(1-math.Pow(float64(kernel.Length(kernel.Mean(c.vectors()))), 2), 0)))
 }
 
 // Moved is the largest share of the picture that changed from one frame to the next.

@@ -4,12 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"tubelet/infer/nn"
+	"tubelet/internal/cachefile"
 )
 
 // EmbedCached is Embed with its result kept in a file under cache, as 400 labels take longer to
@@ -22,20 +22,14 @@ func EmbedCached(dir string, b nn.Backend, phrases []string, cache string) ([][]
 	key := sha256.Sum256(fmt.Appendf(nil, "%d %d %q", weights.Size(), weights.ModTime().UnixNano(), phrases))
 	path, values := filepath.Join(cache, fmt.Sprintf("text-%x", key[:16])), make([]float32, len(phrases)*width)
 
-	// The file is the vectors and then their checksum, so a torn or damaged one is made again.
-	if data, _ := os.ReadFile(path); len(data) == 4*len(values)+4 {
-		n, _ := binary.Decode(data, binary.LittleEndian, values)
-		if crc32.ChecksumIEEE(data[:n]) == binary.LittleEndian.Uint32(data[n:]) {
-			return slices.Collect(slices.Chunk(values, width)), nil
-		}
+	if _, err := binary.Decode(cachefile.Read(path), binary.LittleEndian, values); err == nil {
+		return slices.Collect(slices.Chunk(values, width)), nil
 	}
 	vectors, err := Embed(dir, b, phrases)
 	if err != nil {
 		return nil, err
 	}
 	data, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(vectors...))
-	if os.MkdirAll(cache, 0o700) == nil {
-		_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600)
-	}
+	cachefile.Write(path, data)
 	return vectors, nil
 }

@@ -53,7 +53,7 @@ func resolve(a config.Action, files map[string]*taught.Model) (r action.Action, 
 	switch {
 	case len(a.To) > 0:
 	case a.InWords():
-		r.From, r.To, r.Words = nil, nil, cmp.Or(a.Describe, a.Name)
+		r.Words = cmp.Or(a.Describe, a.Name)
 	case a.Taught == "":
 		r.Taught, err = action.FallModel()
 	default:

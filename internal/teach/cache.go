@@ -3,16 +3,15 @@ package teach
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/gob"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"tubelet/infer/temporal"
+	"tubelet/internal/cachefile"
 )
 
 const (
@@ -26,7 +25,6 @@ const (
 type cache string
 
 func openCache(dir string) cache {
-	_ = os.MkdirAll(dir, 0o700)
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > unused {
@@ -36,7 +34,7 @@ func openCache(dir string) cache {
 	return cache(dir)
 }
 
-// entry is a file's content, before its checksum. Clips share frames, which gob would repeat.
+// entry is a file's content. Clips share frames, which gob would repeat.
 type entry struct {
 	Moments []moment // without their frames
 	Frames  []*temporal.Frame
@@ -46,15 +44,14 @@ type entry struct {
 func (c cache) get(key string, compute func() ([]moment, error)) ([]moment, error) {
 	path := filepath.Join(string(c), fmt.Sprintf("%d-%.16x", featureVersion, sha256.Sum256([]byte(key))))
 	var e entry
-	data, _ := os.ReadFile(path)
-	if n := len(data) - 4; n > 0 && crc32.ChecksumIEEE(data[:n]) == binary.LittleEndian.Uint32(data[n:]) && gob.NewDecoder(bytes.NewReader(data)).Decode(&e) == nil {
+	if gob.NewDecoder(bytes.NewReader(cachefile.Read(path))).Decode(&e) == nil {
 		_ = os.Chtimes(path, time.Time{}, time.Now())
 		return e.join(), nil
 	}
 	moments, err := compute()
 	var file bytes.Buffer
 	if err == nil && gob.NewEncoder(&file).Encode(split(moments)) == nil {
-		_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(file.Bytes(), crc32.ChecksumIEEE(file.Bytes())), 0o600)
+		cachefile.Write(path, file.Bytes())
 	}
 	return moments, err
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"tubelet/infer/kernel"
 	"tubelet/infer/temporal"
 	"tubelet/internal/dataset"
 )
@@ -57,15 +56,6 @@ func (t teacher) bags(recordings []*recording) (bags []bag) {
 	return slices.DeleteFunc(bags, func(b bag) bool { return len(b.clips) == 0 })
 }
 
-// unrest is how far a clip's frames stray from their mean.
-func unrest(c *temporal.Clip) float32 {
-	var vectors [][]float32
-	for _, f := range c.Frames {
-		vectors = append(vectors, f.Vector)
-	}
-	return float32(math.Sqrt(max(1-math.Pow(float64(kernel.Length(kernel.Mean(vectors))), 2), 0)))
-}
-
 // narrow finds the moment of each occurrence. A first model takes every lively clip for the action, and
 // so learns what the videos of an action share and others lack. Its best clips teach the next.
 func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]bag, error) {
@@ -77,11 +67,11 @@ func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]b
 		}
 		var most, widest float32
 		for _, c := range b.clips {
-			most, widest = max(most, unrest(c)), max(widest, c.Moved())
+			most, widest = max(most, c.Unrest()), max(widest, c.Moved())
 		}
 		moving, resting := bag{class: b.class}, bag{class: len(t.actions)}
 		for _, c := range b.clips {
-			if unrest(c) >= calm*most || c.Moved() >= calm*calm*widest {
+			if c.Unrest() >= calm*most || c.Moved() >= calm*calm*widest {
 				moving.clips = append(moving.clips, c)
 			} else {
 				resting.clips = append(resting.clips, c)

@@ -25,8 +25,9 @@ func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
 	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Architecture: a, Actions: []taught.Action{{}}}})
 	setup.Rules = slices.Repeat([]smooth.Rule{rule}, len(t.actions))
 	trial := Trial{Temporal: a.Name, Thresholds: map[string]float32{}}
+	all := slices.Concat(videos, s.varied)
 	for i, name := range t.actions {
-		setup.Rules[i].Threshold = safest(setup.Curve(i, slices.Concat(videos, s.varied)))
+		setup.Rules[i].Threshold = safest(setup.Curve(i, all))
 		trial.Thresholds[name] = setup.Rules[i].Threshold
 	}
 	trial.Report = setup.Measure(videos)
