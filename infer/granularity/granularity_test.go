@@ -20,7 +20,7 @@ func TestSignificance(t *testing.T) {
 		ClassAttention: {0.4 / 1.0, 0.6 / 1.0},
 		SelfAttention:  {0.5 / 1.2, 0.7 / 1.2},
 	} {
-		got := score.Significance(w, 1, []Token{{1, 1}, {2, 2}}, 0)
+		got := score.Significance(w, 1, []Token{{1, 1, 1}, {2, 1, 2}}, 0)
 		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
 			t.Errorf("score %d: got %v, want %v", score, got, want)
 		}
@@ -36,6 +36,14 @@ func TestInverseCDFReachesTokensThatTopKDoesNot(t *testing.T) {
 	} {
 		if got := sampling.Choose(scores, 3); !slices.Equal(got, want) {
 			t.Errorf("sampling %d: got %v, want %v", sampling, got, want)
+		}
+	}
+}
+
+func TestRepeatsMakeTheSampleSmaller(t *testing.T) {
+	for want, scores := range map[int][]float32{1: {0.01, 0.97, 0.01, 0.01}, 2: {0.54, 0.15, 0.16, 0.15}, 3: {0.25, 0.25, 0.25, 0.25}} {
+		if chosen, n := InverseCDF.Sample(scores, 3); n != want || !chosen[Ranked(scores)[0]] {
+			t.Errorf("%v: %d chosen, %v", scores, n, chosen)
 		}
 	}
 }

@@ -46,7 +46,12 @@ func (h Hybrid) Split(scores []float32, keep int, key func(token int) []float32)
 			rest = append(rest, i)
 		}
 	}
-	units = make([]Unit, h.Units)
+	return fine, h.Fuse(rest, scores, key)
+}
+
+// Fuse returns the units that some of the tokens form.
+func (h Hybrid) Fuse(rest []int, scores []float32, key func(token int) []float32) []Unit {
+	units := make([]Unit, h.Units)
 	for i, group := range cluster(rest, h.Units, key) {
 		u, weight := &units[group], float32(1)
 		if h.Pooling == Weighted { // scaled to a mean of one, as attention summed over queries is
@@ -63,7 +68,16 @@ func (h Hybrid) Split(scores []float32, keep int, key func(token int) []float32)
 			u.Weights[i] /= total
 		}
 	}
-	return fine, slices.DeleteFunc(units, func(u Unit) bool { return len(u.Members) == 0 })
+	return slices.DeleteFunc(units, func(u Unit) bool { return len(u.Members) == 0 })
+}
+
+// Kept is how many tokens stay fine under a learned R, and no more than in the layer before (Eq. 18).
+func Kept(r []float32, before int) int {
+	var sum float64
+	for _, v := range r {
+		sum += float64(v)
+	}
+	return min(int(math.Ceil(sum-1e-4)), before)
 }
 
 // cluster gives each token a group, by three rounds of cosine k-means from equal runs.

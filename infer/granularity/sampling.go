@@ -15,30 +15,45 @@ const (
 	TopK
 )
 
-// Choose marks k tokens, given scores that add up to one. The inverse CDF hits a token with a
-// high score more than once; the places that this leaves go to the best of the rest.
-func (s Sampling) Choose(scores []float32, k int) []bool {
-	ascending := make([]int, len(scores))
-	for i := range ascending {
-		ascending[i] = i
+// Ranked returns the tokens from the highest score to the lowest.
+func Ranked(scores []float32) []int {
+	order := make([]int, len(scores))
+	for i := range order {
+		order[i] = i
 	}
-	slices.SortStableFunc(ascending, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
+	slices.Reverse(order)
+	return order
+}
 
-	chosen, left := make([]bool, len(scores)), k
-	if s == InverseCDF {
-		cdf, sample := float32(0), 0
-		for _, i := range ascending {
-			cdf += scores[i]
-			for ; sample < k && float32(2*sample+1)/float32(2*k) <= cdf; sample++ {
-				if !chosen[i] {
-					chosen[i], left = true, left-1
-				}
+// Sample marks up to k tokens, given scores that add up to one, and says how many. The inverse CDF
+// hits a token with a high score more than once, so it marks fewer: the paper's K'.
+func (s Sampling) Sample(scores []float32, k int) (chosen []bool, n int) {
+	if s == TopK {
+		return s.Choose(scores, k), k
+	}
+	chosen = make([]bool, len(scores))
+	cdf, sample := float32(0), 0
+	for _, i := range slices.Backward(Ranked(scores)) {
+		cdf += scores[i]
+		for ; sample < k && float32(2*sample+1)/float32(2*k) <= cdf; sample++ {
+			if !chosen[i] {
+				chosen[i], n = true, n+1
 			}
 		}
 	}
-	for _, i := range slices.Backward(ascending) {
-		if left > 0 && !chosen[i] {
-			chosen[i], left = true, left-1
+	return chosen, n
+}
+
+// Choose marks exactly k tokens. The places that sampling leaves go to the best of the rest.
+func (s Sampling) Choose(scores []float32, k int) []bool {
+	chosen, n := make([]bool, len(scores)), 0
+	if s == InverseCDF {
+		chosen, n = s.Sample(scores, k)
+	}
+	for _, i := range Ranked(scores) {
+		if n < k && !chosen[i] {
+			chosen[i], n = true, n+1
 		}
 	}
 	return chosen

@@ -22,7 +22,8 @@ const (
 )
 
 // Token is a candidate's place in its span of attention, whose first query is the class token.
-type Token struct{ Query, Slot int }
+// A pooled key stands for several Queries, from Query on.
+type Token struct{ Query, Queries, Slot int }
 
 // Queries is how many rows of the attention matrix the score needs, in a span with that many.
 func (s Score) Queries(rows int) int {
@@ -38,18 +39,22 @@ func (s Score) Significance(w *nn.Watch, heads int, tokens []Token, seed uint64)
 	scores, slots := make([]float32, len(tokens)), len(w.ValueNorms)/heads
 	random := rand.New(rand.NewPCG(seed, 0))
 	var total float32
+	received := make([]float32, slots)
+	for row := 0; s == SelfAttention && row < heads*w.Queries; row++ {
+		for slot, weight := range w.Weights[row*slots:][:slots] {
+			received[slot] += weight
+		}
+	}
 	for i, t := range tokens {
-		sum := float32(1e-20)
+		sum := received[t.Slot] + 1e-20
 		for h := range heads {
 			column := w.Weights[h*w.Queries*slots+t.Slot:]
 			switch s {
 			case ClassAttention:
 				sum += column[0] * w.ValueNorms[h*slots+t.Slot]
 			case SelfAttention:
-				for q := range w.Queries {
-					if q != t.Query {
-						sum += column[q*slots]
-					}
+				for q := t.Query; q < t.Query+t.Queries; q++ {
+					sum = max(sum-column[q*slots], 1e-20)
 				}
 			case Random:
 				sum = 1 - random.Float32()

@@ -117,11 +117,17 @@ func TestInt8SumsDoNotSaturate(t *testing.T) {
 func TestRowsMatchThePlainTwin(t *testing.T) {
 	eachLevel(t, func(t *testing.T, l Level, r *rand.Rand) {
 		for _, spread := range []float32{0, 0.01, 1, 8, 300} {
-			n := Block * (1 + r.IntN(8))
+			n := Block * (2 + r.IntN(8))
 			x, y, z := noise(r, n, spread), noise(r, n, 1), noise(r, n, 1)
 			for name, op := range map[string]func(l Level, dst []float32){
 				"norm":    func(l Level, dst []float32) { l.Norm(dst, x, y, z, 1e-5) },
-				"gelu":    func(l Level, dst []float32) { l.GELU(dst, x) },
+				"quick":   func(l Level, dst []float32) { l.Activate(QuickGELU, dst, x) },
+				"gelu":    func(l Level, dst []float32) { l.Activate(GELU, dst, x) },
+				"raise":   func(l Level, dst []float32) { l.Raise(dst, y) },
+				"product": func(l Level, dst []float32) { l.AddProduct(dst, y, z) },
+				"products": func(l Level, dst []float32) {
+					l.AddProducts(dst[:n-Block], Matrix{y, 3, n - Block, 16}, Matrix{z, 2, n - Block, 7}, [][2]int32{{2, 0}, {0, 1}, {1, 1}})
+				},
 				"softmax": func(l Level, dst []float32) { l.Softmax(dst[:n-5], 0.5) },
 				"add":     func(l Level, dst []float32) { l.AddScaled(dst, y, 0.3) },
 				"dot":     func(l Level, dst []float32) { dst[0] = l.Dot(y, z) },
@@ -139,6 +145,32 @@ func TestRowsMatchThePlainTwin(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestGELUIsTheExactOne(t *testing.T) {
+	x, got, want := make([]float32, 64*Block), make([]float32, 64*Block), make([]float32, 64*Block)
+	for i := range x {
+		x[i] = float32(i-len(x)/2) / 80
+		want[i] = x[i] * float32(1+math.Erf(float64(x[i])/math.Sqrt2)) / 2
+	}
+	Best().Activate(GELU, got, x)
+	near(t, "gelu", got, want, 3e-5)
+}
+
+func TestTurnedPanelMultipliesByTheTranspose(t *testing.T) {
+	eachLevel(t, func(t *testing.T, l Level, r *rand.Rand) {
+		p := newProblem(r, 17, 45, Block)
+		turned, w := Matrix{make([]float32, 17*45), 45, 17, 17}, PackedFloats(make([]float32, len(p.w)), 45)
+		for i, v := range p.x.Data {
+			turned.Row(i % 45)[i/45] = v
+		}
+		for c := range Block {
+			w.Set(c, p.w[c*45:][:45])
+		}
+		want, sum := p.oracle(t), Matrix{p.add, 17, Block, Block}
+		l.TurnedPanel(Result{sum, p.bias, sum}, turned, w, 0)
+		near(t, "turned", sum.Data, want, 1e-5)
 	})
 }
 

@@ -21,11 +21,8 @@ var plain = set{
 			dst[i] = (v-mean)*scale*gain[i] + bias[i]
 		}
 	},
-	gelu: func(dst, x []float32) {
-		for i, v := range x {
-			dst[i] = v / (1 + float32(math.Exp(-1.702*float64(v))))
-		}
-	},
+	quickGELU: QuickGELU.plain,
+	gelu:      GELU.plain,
 	softmax: func(x []float32, scale float32) {
 		top, sum := x[0], float32(0)
 		for _, v := range x {
@@ -61,6 +58,19 @@ var plain = set{
 		}
 		return sum
 	},
+	raise: func(dst, x []float32) {
+		for i, v := range x {
+			dst[i] = max(dst[i], v)
+		}
+	},
+	addProducts: func(dst []float32, a, b *float32, aStride, bStride int, pairs [][2]int32) {
+		for _, pair := range pairs {
+			y := unsafe.Slice(offset[float32](b, int(pair[1])*bStride), len(dst))
+			for i, v := range unsafe.Slice(offset[float32](a, int(pair[0])*aStride), len(dst)) {
+				dst[i] += v * y[i]
+			}
+		}
+	},
 }
 
 // offset reads a T some bytes past p.
@@ -87,7 +97,7 @@ func plainTile(t *tile, integer bool) {
 
 func plainFloatSums(t *tile, row int) (sums [strip]float32) {
 	for k := range t.steps {
-		x := *offset[float32](t.x, row*t.xStride+4*k)
+		x := *offset[float32](t.x, row*t.xStride+k*t.xStep)
 		w := offset[[strip]float32](t.w, k*t.wStep)
 		for c := range sums {
 			sums[c] += x * w[c]

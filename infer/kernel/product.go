@@ -43,7 +43,7 @@ type Result struct {
 type tile = struct {
 	rows, steps              int
 	x                        *byte
-	xStride                  int
+	xStride, xStep           int
 	w                        *byte
 	wStep, wStrip            int
 	ahead                    uintptr // only prefetched, so it may point anywhere
@@ -65,10 +65,19 @@ func (l Level) tileShape(integer bool) (rows, columns int) {
 
 // FloatPanel computes the Block columns of x * w that start at col.
 func (l Level) FloatPanel(to Result, x Matrix, w Floats, col int) {
+	l.floatPanel(to, x.Data, x.Cols, x.Stride, 1, w, col)
+}
+
+// TurnedPanel is FloatPanel with the transpose of x.
+func (l Level) TurnedPanel(to Result, x Matrix, w Floats, col int) {
+	l.floatPanel(to, x.Data, x.Rows, 1, x.Stride, w, col)
+}
+
+func (l Level) floatPanel(to Result, x []float32, steps, stride, step int, w Floats, col int) {
 	first := col / strip * w.Strip
-	_, _ = x.Row(to.Out.Rows-1), w.Data[first+w.Strip+(x.Cols-1)*w.Step+strip-1]
+	_, _ = x[(to.Out.Rows-1)*stride+(steps-1)*step], w.Data[first+w.Strip+(steps-1)*w.Step+strip-1]
 	l.panel(to, col, tile{
-		steps: x.Cols, x: offset[byte](&x.Data[0], 0), xStride: 4 * x.Stride,
+		steps: steps, x: offset[byte](&x[0], 0), xStride: 4 * stride, xStep: 4 * step,
 		w: offset[byte](&w.Data[first], 0), wStep: 4 * w.Step, wStrip: 4 * w.Strip,
 	})
 }

@@ -4,13 +4,16 @@ import "math"
 
 // set is one level's operations on rows.
 type set struct {
-	norm      func(dst, x, gain, bias []float32, share, epsilon float32)
-	gelu      func(dst, x []float32)
-	softmax   func(x []float32, scale float32)
-	bounds    func(x []float32) (low, high float32)
-	quantize  func(dst []uint8, x []float32, gain, zero float32)
-	addScaled func(dst, x []float32, scale float32)
-	dot       func(x, y []float32) float32
+	norm        func(dst, x, gain, bias []float32, share, epsilon float32)
+	quickGELU   func(dst, x []float32)
+	gelu        func(dst, x []float32)
+	softmax     func(x []float32, scale float32)
+	bounds      func(x []float32) (low, high float32)
+	quantize    func(dst []uint8, x []float32, gain, zero float32)
+	addScaled   func(dst, x []float32, scale float32)
+	dot         func(x, y []float32) float32
+	raise       func(dst, x []float32)
+	addProducts func(dst []float32, a, b *float32, aStride, bStride int, pairs [][2]int32)
 }
 
 // whole returns the length of x, and stops a row that the assembly would overrun.
@@ -26,9 +29,6 @@ func (l Level) Norm(dst, x, gain, bias []float32, epsilon float32) {
 	n := whole(x)
 	sets[l].norm(dst[:n], x, gain[:n], bias[:n], 1/float32(n), epsilon)
 }
-
-// GELU writes the quick GELU, x * sigmoid(1.702 x), to dst.
-func (l Level) GELU(dst, x []float32) { sets[l].gelu(dst[:whole(x)], x) }
 
 // Softmax replaces x by the softmax of scale * x. It uses x's capacity up to the next block.
 func (l Level) Softmax(x []float32, scale float32) {
@@ -46,6 +46,26 @@ func (l Level) AddScaled(dst, x []float32, scale float32) {
 
 // Dot returns the inner product.
 func (l Level) Dot(x, y []float32) float32 { return sets[l].dot(x, y[:whole(x)]) }
+
+// Raise sets each element of dst to the greater of it and x's.
+func (l Level) Raise(dst, x []float32) { sets[l].raise(dst[:whole(x)], x) }
+
+// AddProducts adds to dst, for each pair, a row of a times a row of b, element by element. That the
+// rows exist is not checked, as it would take as long as the work.
+func (l Level) AddProducts(dst []float32, a, b Matrix, pairs [][2]int32) {
+	if n := whole(dst); len(pairs) > 0 {
+		_, _ = a.Row(a.Rows - 1)[n-1], b.Row(b.Rows - 1)[n-1]
+		sets[l].addProducts(dst, &a.Data[0], &b.Data[0], 4*a.Stride, 4*b.Stride, pairs)
+	}
+}
+
+var firstRows = [][2]int32{{}}
+
+// AddProduct adds x times y to dst, element by element.
+func (l Level) AddProduct(dst, x, y []float32) {
+	n := whole(x)
+	sets[l].addProducts(dst[:n], &x[0], &y[:n][0], 0, 0, firstRows)
+}
 
 // Affine turns a quantised row back into numbers: x = Step*q + Offset.
 type Affine struct{ Step, Offset float32 }

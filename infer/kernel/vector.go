@@ -27,3 +27,10 @@ func Difference(a, b []float32) []float32 {
 	Best().AddScaled(d, b, -1)
 	return d
 }
+
+// Probabilities returns the softmax of any number of logits.
+func Probabilities(logits []float32) []float32 {
+	p := append(make([]float32, 0, Pad(len(logits))), logits...)
+	Best().Softmax(p, 1)
+	return p
+}

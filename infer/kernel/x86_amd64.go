@@ -10,6 +10,7 @@ func floatTileAVX2(t *struct {
 	steps     int
 	x         *byte
 	xStride   int
+	xStep     int
 	w         *byte
 	wStep     int
 	wStrip    int
@@ -31,6 +32,7 @@ func int8TileAVX2(t *struct {
 	steps     int
 	x         *byte
 	xStride   int
+	xStep     int
 	w         *byte
 	wStep     int
 	wStrip    int
@@ -53,6 +55,9 @@ func peakAVX2(steps int)
 func normAVX2(dst []float32, x []float32, gain []float32, bias []float32, share float32, epsilon float32)
 
 //go:noescape
+func quickGELUAVX2(dst []float32, x []float32)
+
+//go:noescape
 func geluAVX2(dst []float32, x []float32)
 
 //go:noescape
@@ -71,11 +76,18 @@ func addScaledAVX2(dst []float32, x []float32, scale float32)
 func dotAVX2(x []float32, y []float32) float32
 
 //go:noescape
+func raiseAVX2(dst []float32, x []float32)
+
+//go:noescape
+func addProductsAVX2(x []float32, a *float32, b *float32, aStride int, bStride int, pairs [][2]int32)
+
+//go:noescape
 func floatTileAVX512(t *struct {
 	rows      int
 	steps     int
 	x         *byte
 	xStride   int
+	xStep     int
 	w         *byte
 	wStep     int
 	wStrip    int
@@ -97,6 +109,7 @@ func int8TileAVX512(t *struct {
 	steps     int
 	x         *byte
 	xStride   int
+	xStep     int
 	w         *byte
 	wStep     int
 	wStrip    int
@@ -119,6 +132,9 @@ func peakAVX512(steps int)
 func normAVX512(dst []float32, x []float32, gain []float32, bias []float32, share float32, epsilon float32)
 
 //go:noescape
+func quickGELUAVX512(dst []float32, x []float32)
+
+//go:noescape
 func geluAVX512(dst []float32, x []float32)
 
 //go:noescape
@@ -135,3 +151,9 @@ func addScaledAVX512(dst []float32, x []float32, scale float32)
 
 //go:noescape
 func dotAVX512(x []float32, y []float32) float32
+
+//go:noescape
+func raiseAVX512(dst []float32, x []float32)
+
+//go:noescape
+func addProductsAVX512(x []float32, a *float32, b *float32, aStride int, bStride int, pairs [][2]int32)

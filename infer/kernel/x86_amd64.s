@@ -4,15 +4,15 @@
 
 #include "textflag.h"
 
-// func floatTileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func floatTileAVX2(t *struct{rows int; steps int; x *byte; xStride int; xStep int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, FMA3, MMX+
 TEXT ·floatTileAVX2(SB), NOSPLIT, $0-8
 	MOVQ       t+0(FP), AX
 	MOVQ       (AX), CX
 	CMPQ       CX, $0x06
 	JL         under6
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	PREFETCHT1 (CX)
@@ -41,11 +41,12 @@ TEXT ·floatTileAVX2(SB), NOSPLIT, $0-8
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       32(AX), R11
 
 step6:
 	VMOVUPS      (SI), Y12
@@ -69,13 +70,13 @@ step6:
 	VBROADCASTSS (BX)(CX*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R11, DX
+	ADDQ         R11, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -88,8 +89,8 @@ step6:
 	VADDPS       32(CX), Y9, Y9
 	VADDPS       (CX), Y10, Y10
 	VADDPS       32(CX), Y11, Y11
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
 	VADDPS       (DX), Y0, Y0
@@ -112,8 +113,8 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -138,8 +139,8 @@ store6:
 under6:
 	CMPQ       CX, $0x05
 	JL         under5
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	PREFETCHT1 (CX)
@@ -164,11 +165,12 @@ under6:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       32(AX), R11
 
 step5:
 	VMOVUPS      (SI), Y10
@@ -189,13 +191,13 @@ step5:
 	VBROADCASTSS (BX)(CX*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R11, DX
+	ADDQ         R11, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -206,8 +208,8 @@ step5:
 	VADDPS       32(CX), Y7, Y7
 	VADDPS       (CX), Y8, Y8
 	VADDPS       32(CX), Y9, Y9
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
 	VADDPS       (DX), Y0, Y0
@@ -227,8 +229,8 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -250,8 +252,8 @@ store5:
 under5:
 	CMPQ       CX, $0x04
 	JL         under4
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	PREFETCHT1 (CX)
@@ -272,11 +274,12 @@ under5:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       32(AX), R11
 
 step4:
 	VMOVUPS      (SI), Y8
@@ -294,13 +297,13 @@ step4:
 	VBROADCASTSS (BX), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R11, DX
+	ADDQ         R11, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
@@ -309,8 +312,8 @@ step4:
 	VADDPS       32(CX), Y5, Y5
 	VADDPS       (CX), Y6, Y6
 	VADDPS       32(CX), Y7, Y7
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
 	VADDPS       (DX), Y0, Y0
@@ -327,8 +330,8 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -347,8 +350,8 @@ store4:
 under4:
 	CMPQ       CX, $0x03
 	JL         under3
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	PREFETCHT1 (CX)
@@ -363,11 +366,12 @@ under4:
 	VXORPS     Y5, Y5, Y5
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       32(AX), R10
 
 step3:
 	VMOVUPS      (BX), Y6
@@ -382,20 +386,20 @@ step3:
 	VBROADCASTSS (DX)(CX*2), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         $0x04, DX
+	ADDQ         R10, DX
 	ADDQ         SI, BX
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
 	VADDPS       32(CX), Y3, Y3
 	VADDPS       (CX), Y4, Y4
 	VADDPS       32(CX), Y5, Y5
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
 	VADDPS       (DX), Y0, Y0
@@ -409,8 +413,8 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -426,8 +430,8 @@ store3:
 under3:
 	CMPQ       CX, $0x02
 	JL         under2
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	PREFETCHT1 (CX)
@@ -438,11 +442,12 @@ under3:
 	VXORPS     Y3, Y3, Y3
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       32(AX), R10
 
 step2:
 	VMOVUPS      (BX), Y4
@@ -454,18 +459,18 @@ step2:
 	VBROADCASTSS (DX)(CX*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         $0x04, DX
+	ADDQ         R10, DX
 	ADDQ         SI, BX
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
 	VADDPS       (CX), Y2, Y2
 	VADDPS       32(CX), Y3, Y3
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
 	VADDPS       (DX), Y0, Y0
@@ -476,8 +481,8 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -488,19 +493,20 @@ store2:
 	RET
 
 under2:
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	ADDQ       DX, CX
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), CX
-	MOVQ       32(AX), DX
-	MOVQ       40(AX), BX
+	MOVQ       40(AX), DX
+	MOVQ       48(AX), BX
 	MOVQ       8(AX), SI
-	MOVQ       56(AX), DI
-	MOVQ       64(AX), R8
+	MOVQ       64(AX), DI
+	MOVQ       72(AX), R8
+	MOVQ       32(AX), R9
 
 step1:
 	VMOVUPS      (DX), Y2
@@ -509,16 +515,16 @@ step1:
 	VBROADCASTSS (CX), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         $0x04, CX
+	ADDQ         R9, CX
 	ADDQ         BX, DX
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Y0, Y0
 	VADDPS       32(CX), Y1, Y1
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
 	VADDPS       (DX), Y0, Y0
@@ -526,23 +532,23 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
-// func int8TileAVX2(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func int8TileAVX2(t *struct{rows int; steps int; x *byte; xStride int; xStep int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·int8TileAVX2(SB), NOSPLIT, $0-8
 	MOVQ         t+0(FP), AX
 	MOVQ         (AX), CX
 	CMPQ         CX, $0x05
 	JL           under5
-	MOVQ         72(AX), CX
-	MOVQ         88(AX), DX
+	MOVQ         80(AX), CX
+	MOVQ         96(AX), DX
 	PREFETCHT1   (CX)
 	ADDQ         DX, CX
 	PREFETCHT1   (CX)
@@ -567,11 +573,11 @@ TEXT ·int8TileAVX2(SB), NOSPLIT, $0-8
 	MOVQ         16(AX), DX
 	LEAQ         (DX)(CX*2), BX
 	ADDQ         CX, BX
-	MOVQ         32(AX), SI
-	MOVQ         40(AX), DI
+	MOVQ         40(AX), SI
+	MOVQ         48(AX), DI
 	MOVQ         8(AX), R8
-	MOVQ         56(AX), R9
-	MOVQ         64(AX), R10
+	MOVQ         64(AX), R9
+	MOVQ         72(AX), R10
 	VBROADCASTSS c00010001<>+0(SB), Y10
 
 step5:
@@ -619,10 +625,10 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Y10
 	VBROADCASTSS 4(SI), Y11
 	VMOVUPS      (CX), Y12
@@ -683,8 +689,8 @@ step5:
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(DX), Y9, Y9
 	VFMADD213PS  Y12, Y10, Y9
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
 	VADDPS       (DX), Y0, Y0
@@ -704,8 +710,8 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -727,8 +733,8 @@ store5:
 under5:
 	CMPQ         CX, $0x04
 	JL           under4
-	MOVQ         72(AX), CX
-	MOVQ         88(AX), DX
+	MOVQ         80(AX), CX
+	MOVQ         96(AX), DX
 	PREFETCHT1   (CX)
 	ADDQ         DX, CX
 	PREFETCHT1   (CX)
@@ -749,11 +755,11 @@ under5:
 	MOVQ         16(AX), DX
 	LEAQ         (DX)(CX*2), BX
 	ADDQ         CX, BX
-	MOVQ         32(AX), SI
-	MOVQ         40(AX), DI
+	MOVQ         40(AX), SI
+	MOVQ         48(AX), DI
 	MOVQ         8(AX), R8
-	MOVQ         56(AX), R9
-	MOVQ         64(AX), R10
+	MOVQ         64(AX), R9
+	MOVQ         72(AX), R10
 	VBROADCASTSS c00010001<>+0(SB), Y8
 
 step4:
@@ -794,10 +800,10 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Y8
 	VBROADCASTSS 4(SI), Y9
 	VMOVUPS      (CX), Y10
@@ -846,8 +852,8 @@ step4:
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(DX), Y7, Y7
 	VFMADD213PS  Y10, Y8, Y7
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
 	VADDPS       (DX), Y0, Y0
@@ -864,8 +870,8 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -884,8 +890,8 @@ store4:
 under4:
 	CMPQ         CX, $0x03
 	JL           under3
-	MOVQ         72(AX), CX
-	MOVQ         88(AX), DX
+	MOVQ         80(AX), CX
+	MOVQ         96(AX), DX
 	PREFETCHT1   (CX)
 	ADDQ         DX, CX
 	PREFETCHT1   (CX)
@@ -900,11 +906,11 @@ under4:
 	VXORPS       Y5, Y5, Y5
 	MOVQ         24(AX), CX
 	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         40(AX), SI
+	MOVQ         40(AX), BX
+	MOVQ         48(AX), SI
 	MOVQ         8(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
+	MOVQ         64(AX), R8
+	MOVQ         72(AX), R9
 	VBROADCASTSS c00010001<>+0(SB), Y6
 
 step3:
@@ -937,10 +943,10 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Y6
 	VBROADCASTSS 4(SI), Y7
 	VMOVUPS      (CX), Y8
@@ -977,8 +983,8 @@ step3:
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(DX), Y5, Y5
 	VFMADD213PS  Y8, Y6, Y5
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
 	VADDPS       (DX), Y0, Y0
@@ -992,8 +998,8 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -1009,8 +1015,8 @@ store3:
 under3:
 	CMPQ         CX, $0x02
 	JL           under2
-	MOVQ         72(AX), CX
-	MOVQ         88(AX), DX
+	MOVQ         80(AX), CX
+	MOVQ         96(AX), DX
 	PREFETCHT1   (CX)
 	ADDQ         DX, CX
 	PREFETCHT1   (CX)
@@ -1021,11 +1027,11 @@ under3:
 	VXORPS       Y3, Y3, Y3
 	MOVQ         24(AX), CX
 	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         40(AX), SI
+	MOVQ         40(AX), BX
+	MOVQ         48(AX), SI
 	MOVQ         8(AX), DI
-	MOVQ         56(AX), R8
-	MOVQ         64(AX), R9
+	MOVQ         64(AX), R8
+	MOVQ         72(AX), R9
 	VBROADCASTSS c00010001<>+0(SB), Y4
 
 step2:
@@ -1051,10 +1057,10 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Y4
 	VBROADCASTSS 4(SI), Y5
 	VMOVUPS      (CX), Y6
@@ -1079,8 +1085,8 @@ step2:
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(DX), Y3, Y3
 	VFMADD213PS  Y6, Y4, Y3
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
 	VADDPS       (DX), Y0, Y0
@@ -1091,8 +1097,8 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -1103,19 +1109,19 @@ store2:
 	RET
 
 under2:
-	MOVQ         72(AX), CX
-	MOVQ         88(AX), DX
+	MOVQ         80(AX), CX
+	MOVQ         96(AX), DX
 	PREFETCHT1   (CX)
 	ADDQ         DX, CX
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	MOVQ         24(AX), CX
 	MOVQ         16(AX), CX
-	MOVQ         32(AX), DX
-	MOVQ         40(AX), BX
+	MOVQ         40(AX), DX
+	MOVQ         48(AX), BX
 	MOVQ         8(AX), SI
-	MOVQ         56(AX), DI
-	MOVQ         64(AX), R8
+	MOVQ         64(AX), DI
+	MOVQ         72(AX), R8
 	VBROADCASTSS c00010001<>+0(SB), Y2
 
 step1:
@@ -1134,10 +1140,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Y2
 	VBROADCASTSS 4(SI), Y3
 	VMOVUPS      (CX), Y4
@@ -1150,8 +1156,8 @@ step1:
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(DX), Y1, Y1
 	VFMADD213PS  Y4, Y2, Y1
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
 	VADDPS       (DX), Y0, Y0
@@ -1159,8 +1165,8 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	ADDQ    AX, CX
@@ -1335,9 +1341,9 @@ loop3:
 DATA c3f800000<>+0(SB)/4, $0x3f800000
 GLOBL c3f800000<>(SB), RODATA|NOPTR, $4
 
-// func geluAVX2(dst []float32, x []float32)
+// func quickGELUAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·geluAVX2(SB), NOSPLIT, $0-48
+TEXT ·quickGELUAVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS cc2700000<>+0(SB), Y0
@@ -1460,6 +1466,144 @@ GLOBL c3aaec3ff<>(SB), RODATA|NOPTR, $4
 DATA cc01d265f<>+0(SB)/4, $0xc01d265f
 GLOBL cc01d265f<>(SB), RODATA|NOPTR, $4
 
+// func geluAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·geluAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS cc2700000<>+0(SB), Y0
+	VBROADCASTSS c42700000<>+0(SB), Y1
+	VBROADCASTSS c4b400000<>+0(SB), Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VBROADCASTSS c3f317218<>+0(SB), Y4
+	VBROADCASTSS c3e75fdf0<>+0(SB), Y5
+	VBROADCASTSS c3d635847<>+0(SB), Y6
+	VBROADCASTSS c3c1d955b<>+0(SB), Y7
+	VBROADCASTSS c3aaec3ff<>+0(SB), Y8
+	VBROADCASTSS cc0134594<>+0(SB), Y9
+	VBROADCASTSS c3f800000<>+0(SB), Y10
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+
+loop5:
+	VMOVUPS      (CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c3a84f10b<>+0(SB), Y13
+	VBROADCASTSS cbddaad3d<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, (AX)(BX*4)
+	VMOVUPS      32(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c3a84f10b<>+0(SB), Y13
+	VBROADCASTSS cbddaad3d<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 32(AX)(BX*4)
+	VMOVUPS      64(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c3a84f10b<>+0(SB), Y13
+	VBROADCASTSS cbddaad3d<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 64(AX)(BX*4)
+	VMOVUPS      96(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c3a84f10b<>+0(SB), Y13
+	VBROADCASTSS cbddaad3d<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 96(AX)(BX*4)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JL           loop5
+	VZEROUPPER
+	RET
+
+DATA cc0134594<>+0(SB)/4, $0xc0134594
+GLOBL cc0134594<>(SB), RODATA|NOPTR, $4
+
+DATA c42440000<>+0(SB)/4, $0x42440000
+GLOBL c42440000<>(SB), RODATA|NOPTR, $4
+
+DATA c3a84f10b<>+0(SB)/4, $0x3a84f10b
+GLOBL c3a84f10b<>(SB), RODATA|NOPTR, $4
+
+DATA cbddaad3d<>+0(SB)/4, $0xbddaad3d
+GLOBL cbddaad3d<>(SB), RODATA|NOPTR, $4
+
 // func softmaxAVX2(x []float32, scale float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-28
@@ -1471,14 +1615,14 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-28
 	MOVQ    x_len+8(FP), CX
 	XORQ    DX, DX
 
-loop5:
+loop6:
 	VMAXPS       (AX)(DX*4), Y0, Y0
 	VMAXPS       32(AX)(DX*4), Y1, Y1
 	VMAXPS       64(AX)(DX*4), Y2, Y2
 	VMAXPS       96(AX)(DX*4), Y3, Y3
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop5
+	JL           loop6
 	VMAXPS       Y1, Y0, Y0
 	VMAXPS       Y2, Y0, Y0
 	VMAXPS       Y3, Y0, Y0
@@ -1505,7 +1649,7 @@ loop5:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop6:
+loop7:
 	VSUBPS       (AX)(DX*4), Y0, Y12
 	VMULPS       Y1, Y12, Y12
 	VMAXPS       Y2, Y12, Y12
@@ -1576,7 +1720,7 @@ loop6:
 	VMOVUPS      Y12, 96(AX)(DX*4)
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop6
+	JL           loop7
 	VPERM2F128   $0x01, Y11, Y11, Y0
 	VADDPS       Y0, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y0
@@ -1588,7 +1732,7 @@ loop6:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop7:
+loop8:
 	VMULPS  (AX)(DX*4), Y11, Y0
 	VMOVUPS Y0, (AX)(DX*4)
 	VMULPS  32(AX)(DX*4), Y11, Y0
@@ -1599,7 +1743,7 @@ loop7:
 	VMOVUPS Y0, 96(AX)(DX*4)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JL      loop7
+	JL      loop8
 	VZEROUPPER
 	RET
 
@@ -1621,7 +1765,7 @@ TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	XORQ   DX, DX
 
-loop8:
+loop9:
 	VMOVUPS    (AX)(DX*4), Y8
 	VMINPS     Y8, Y0, Y0
 	VMAXPS     Y8, Y4, Y4
@@ -1636,7 +1780,7 @@ loop8:
 	VMAXPS     Y8, Y7, Y7
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         loop8
+	JL         loop9
 	VMINPS     Y1, Y0, Y0
 	VMINPS     Y2, Y0, Y0
 	VMINPS     Y3, Y0, Y0
@@ -1673,7 +1817,7 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop9:
+loop10:
 	VMOVUPS     (CX)(BX*4), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VCVTPS2DQ   Y3, Y3
@@ -1693,7 +1837,7 @@ loop9:
 	VMOVUPS     Y6, (AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop9
+	JL          loop10
 	VZEROUPPER
 	RET
 
@@ -1710,7 +1854,7 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-52
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop10:
+loop11:
 	VMOVUPS     (AX)(BX*4), Y1
 	VFMADD231PS (CX)(BX*4), Y0, Y1
 	VMOVUPS     Y1, (AX)(BX*4)
@@ -1725,7 +1869,7 @@ loop10:
 	VMOVUPS     Y1, 96(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop10
+	JL          loop11
 	VZEROUPPER
 	RET
 
@@ -1741,7 +1885,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 
-loop11:
+loop12:
 	VMOVUPS     (CX)(BX*4), Y4
 	VFMADD231PS (AX)(BX*4), Y4, Y0
 	VMOVUPS     32(CX)(BX*4), Y4
@@ -1752,7 +1896,7 @@ loop11:
 	VFMADD231PS 96(AX)(BX*4), Y4, Y3
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop11
+	JL          loop12
 	VADDPS      Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -1766,15 +1910,88 @@ loop11:
 	VZEROUPPER
 	RET
 
-// func floatTileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func raiseAVX2(dst []float32, x []float32)
+// Requires: AVX
+TEXT ·raiseAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	XORQ BX, BX
+
+loop13:
+	VMOVUPS (AX)(BX*4), Y0
+	VMAXPS  (CX)(BX*4), Y0, Y0
+	VMOVUPS Y0, (AX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y0
+	VMAXPS  32(CX)(BX*4), Y0, Y0
+	VMOVUPS Y0, 32(AX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Y0
+	VMAXPS  64(CX)(BX*4), Y0, Y0
+	VMOVUPS Y0, 64(AX)(BX*4)
+	VMOVUPS 96(AX)(BX*4), Y0
+	VMAXPS  96(CX)(BX*4), Y0, Y0
+	VMOVUPS Y0, 96(AX)(BX*4)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JL      loop13
+	VZEROUPPER
+	RET
+
+// func addProductsAVX2(x []float32, a *float32, b *float32, aStride int, bStride int, pairs [][2]int32)
+// Requires: AVX, FMA3
+TEXT ·addProductsAVX2(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ a+24(FP), DX
+	MOVQ b+32(FP), BX
+	MOVQ aStride+40(FP), SI
+	MOVQ bStride+48(FP), DI
+
+block:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	MOVQ    pairs_base+56(FP), R8
+	MOVQ    pairs_len+64(FP), R9
+
+pair:
+	MOVLQSX     (R8), R10
+	IMULQ       SI, R10
+	MOVLQSX     4(R8), R11
+	IMULQ       DI, R11
+	VMOVUPS     (DX)(R10*1), Y4
+	VFMADD231PS (BX)(R11*1), Y4, Y0
+	VMOVUPS     32(DX)(R10*1), Y4
+	VFMADD231PS 32(BX)(R11*1), Y4, Y1
+	VMOVUPS     64(DX)(R10*1), Y4
+	VFMADD231PS 64(BX)(R11*1), Y4, Y2
+	VMOVUPS     96(DX)(R10*1), Y4
+	VFMADD231PS 96(BX)(R11*1), Y4, Y3
+	ADDQ        $0x08, R8
+	DECQ        R9
+	JNZ         pair
+	VMOVUPS     Y0, (AX)
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     Y2, 64(AX)
+	VMOVUPS     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x20, CX
+	JG          block
+	VZEROUPPER
+	RET
+
+// func floatTileAVX512(t *struct{rows int; steps int; x *byte; xStride int; xStep int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·floatTileAVX512(SB), NOSPLIT, $0-8
 	MOVQ       t+0(FP), AX
 	MOVQ       (AX), CX
 	CMPQ       CX, $0x0c
 	JL         under12
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -1843,12 +2060,13 @@ TEXT ·floatTileAVX512(SB), NOSPLIT, $0-8
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
+	MOVQ       32(AX), R14
 
 step12:
 	VMOVUPS      (R8), Z24
@@ -1890,15 +2108,15 @@ step12:
 	VBROADCASTSS (DI)(CX*2), Z26
 	VFMADD231PS  Z24, Z26, Z22
 	VFMADD231PS  Z25, Z26, Z23
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
-	ADDQ         $0x04, DI
+	ADDQ         R14, DX
+	ADDQ         R14, BX
+	ADDQ         R14, SI
+	ADDQ         R14, DI
 	ADDQ         R9, R8
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step12
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -1923,8 +2141,8 @@ step12:
 	VADDPS       64(CX), Z21, Z21
 	VADDPS       (CX), Z22, Z22
 	VADDPS       64(CX), Z23, Z23
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store12
 	VADDPS       (DX), Z0, Z0
@@ -1965,8 +2183,8 @@ step12:
 	ADDQ         CX, DX
 
 store12:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2009,8 +2227,8 @@ store12:
 under12:
 	CMPQ       CX, $0x0b
 	JL         under11
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2074,12 +2292,13 @@ under12:
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
+	MOVQ       32(AX), R14
 
 step11:
 	VMOVUPS      (R8), Z22
@@ -2118,15 +2337,15 @@ step11:
 	VBROADCASTSS (DI)(CX*1), Z24
 	VFMADD231PS  Z22, Z24, Z20
 	VFMADD231PS  Z23, Z24, Z21
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
-	ADDQ         $0x04, DI
+	ADDQ         R14, DX
+	ADDQ         R14, BX
+	ADDQ         R14, SI
+	ADDQ         R14, DI
 	ADDQ         R9, R8
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step11
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2149,8 +2368,8 @@ step11:
 	VADDPS       64(CX), Z19, Z19
 	VADDPS       (CX), Z20, Z20
 	VADDPS       64(CX), Z21, Z21
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store11
 	VADDPS       (DX), Z0, Z0
@@ -2188,8 +2407,8 @@ step11:
 	ADDQ         CX, DX
 
 store11:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2229,8 +2448,8 @@ store11:
 under11:
 	CMPQ       CX, $0x0a
 	JL         under10
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2289,12 +2508,13 @@ under11:
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
+	MOVQ       32(AX), R14
 
 step10:
 	VMOVUPS      (R8), Z20
@@ -2330,15 +2550,15 @@ step10:
 	VBROADCASTSS (DI), Z22
 	VFMADD231PS  Z20, Z22, Z18
 	VFMADD231PS  Z21, Z22, Z19
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
-	ADDQ         $0x04, DI
+	ADDQ         R14, DX
+	ADDQ         R14, BX
+	ADDQ         R14, SI
+	ADDQ         R14, DI
 	ADDQ         R9, R8
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step10
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2359,8 +2579,8 @@ step10:
 	VADDPS       64(CX), Z17, Z17
 	VADDPS       (CX), Z18, Z18
 	VADDPS       64(CX), Z19, Z19
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store10
 	VADDPS       (DX), Z0, Z0
@@ -2395,8 +2615,8 @@ step10:
 	ADDQ         CX, DX
 
 store10:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2433,8 +2653,8 @@ store10:
 under10:
 	CMPQ       CX, $0x09
 	JL         under9
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2486,12 +2706,13 @@ under10:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
+	MOVQ       32(AX), R13
 
 step9:
 	VMOVUPS      (DI), Z18
@@ -2524,14 +2745,14 @@ step9:
 	VBROADCASTSS (SI)(CX*2), Z20
 	VFMADD231PS  Z18, Z20, Z16
 	VFMADD231PS  Z19, Z20, Z17
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
+	ADDQ         R13, DX
+	ADDQ         R13, BX
+	ADDQ         R13, SI
 	ADDQ         R8, DI
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step9
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2550,8 +2771,8 @@ step9:
 	VADDPS       64(CX), Z15, Z15
 	VADDPS       (CX), Z16, Z16
 	VADDPS       64(CX), Z17, Z17
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store9
 	VADDPS       (DX), Z0, Z0
@@ -2583,8 +2804,8 @@ step9:
 	ADDQ         CX, DX
 
 store9:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2618,8 +2839,8 @@ store9:
 under9:
 	CMPQ       CX, $0x08
 	JL         under8
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2666,12 +2887,13 @@ under9:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
+	MOVQ       32(AX), R13
 
 step8:
 	VMOVUPS      (DI), Z16
@@ -2701,14 +2923,14 @@ step8:
 	VBROADCASTSS (SI)(CX*1), Z18
 	VFMADD231PS  Z16, Z18, Z14
 	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
+	ADDQ         R13, DX
+	ADDQ         R13, BX
+	ADDQ         R13, SI
 	ADDQ         R8, DI
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step8
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2725,8 +2947,8 @@ step8:
 	VADDPS       64(CX), Z13, Z13
 	VADDPS       (CX), Z14, Z14
 	VADDPS       64(CX), Z15, Z15
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store8
 	VADDPS       (DX), Z0, Z0
@@ -2755,8 +2977,8 @@ step8:
 	ADDQ         CX, DX
 
 store8:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2787,8 +3009,8 @@ store8:
 under8:
 	CMPQ       CX, $0x07
 	JL         under7
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2830,12 +3052,13 @@ under8:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
+	MOVQ       32(AX), R13
 
 step7:
 	VMOVUPS      (DI), Z14
@@ -2862,14 +3085,14 @@ step7:
 	VBROADCASTSS (SI), Z16
 	VFMADD231PS  Z14, Z16, Z12
 	VFMADD231PS  Z15, Z16, Z13
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
-	ADDQ         $0x04, SI
+	ADDQ         R13, DX
+	ADDQ         R13, BX
+	ADDQ         R13, SI
 	ADDQ         R8, DI
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step7
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -2884,8 +3107,8 @@ step7:
 	VADDPS       64(CX), Z11, Z11
 	VADDPS       (CX), Z12, Z12
 	VADDPS       64(CX), Z13, Z13
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store7
 	VADDPS       (DX), Z0, Z0
@@ -2911,8 +3134,8 @@ step7:
 	ADDQ         CX, DX
 
 store7:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -2940,8 +3163,8 @@ store7:
 under7:
 	CMPQ       CX, $0x06
 	JL         under6
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -2976,12 +3199,13 @@ under7:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       32(AX), R12
 
 step6:
 	VMOVUPS      (SI), Z12
@@ -3005,13 +3229,13 @@ step6:
 	VBROADCASTSS (BX)(CX*2), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R12, DX
+	ADDQ         R12, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -3024,8 +3248,8 @@ step6:
 	VADDPS       64(CX), Z9, Z9
 	VADDPS       (CX), Z10, Z10
 	VADDPS       64(CX), Z11, Z11
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
 	VADDPS       (DX), Z0, Z0
@@ -3048,8 +3272,8 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3074,8 +3298,8 @@ store6:
 under6:
 	CMPQ       CX, $0x05
 	JL         under5
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3105,12 +3329,13 @@ under6:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       32(AX), R12
 
 step5:
 	VMOVUPS      (SI), Z10
@@ -3131,13 +3356,13 @@ step5:
 	VBROADCASTSS (BX)(CX*1), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R12, DX
+	ADDQ         R12, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -3148,8 +3373,8 @@ step5:
 	VADDPS       64(CX), Z7, Z7
 	VADDPS       (CX), Z8, Z8
 	VADDPS       64(CX), Z9, Z9
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
 	VADDPS       (DX), Z0, Z0
@@ -3169,8 +3394,8 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3192,8 +3417,8 @@ store5:
 under5:
 	CMPQ       CX, $0x04
 	JL         under4
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3218,12 +3443,13 @@ under5:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
+	MOVQ       32(AX), R12
 
 step4:
 	VMOVUPS      (SI), Z8
@@ -3241,13 +3467,13 @@ step4:
 	VBROADCASTSS (BX), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         $0x04, DX
-	ADDQ         $0x04, BX
+	ADDQ         R12, DX
+	ADDQ         R12, BX
 	ADDQ         DI, SI
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
@@ -3256,8 +3482,8 @@ step4:
 	VADDPS       64(CX), Z5, Z5
 	VADDPS       (CX), Z6, Z6
 	VADDPS       64(CX), Z7, Z7
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
 	VADDPS       (DX), Z0, Z0
@@ -3274,8 +3500,8 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3294,8 +3520,8 @@ store4:
 under4:
 	CMPQ       CX, $0x03
 	JL         under3
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3313,12 +3539,13 @@ under4:
 	VXORPS     Z5, Z5, Z5
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
-	MOVQ       48(AX), R10
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       32(AX), R11
 
 step3:
 	VMOVUPS      (BX), Z6
@@ -3333,20 +3560,20 @@ step3:
 	VBROADCASTSS (DX)(CX*2), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         $0x04, DX
+	ADDQ         R11, DX
 	ADDQ         SI, BX
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
 	VADDPS       64(CX), Z3, Z3
 	VADDPS       (CX), Z4, Z4
 	VADDPS       64(CX), Z5, Z5
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
 	VADDPS       (DX), Z0, Z0
@@ -3360,8 +3587,8 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3377,8 +3604,8 @@ store3:
 under3:
 	CMPQ       CX, $0x02
 	JL         under2
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3391,12 +3618,13 @@ under3:
 	VXORPS     Z3, Z3, Z3
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
-	MOVQ       48(AX), R10
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       56(AX), R10
+	MOVQ       32(AX), R11
 
 step2:
 	VMOVUPS      (BX), Z4
@@ -3408,18 +3636,18 @@ step2:
 	VBROADCASTSS (DX)(CX*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         $0x04, DX
+	ADDQ         R11, DX
 	ADDQ         SI, BX
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
 	VADDPS       (CX), Z2, Z2
 	VADDPS       64(CX), Z3, Z3
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
 	VADDPS       (DX), Z0, Z0
@@ -3430,8 +3658,8 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3442,8 +3670,8 @@ store2:
 	RET
 
 under2:
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3451,12 +3679,13 @@ under2:
 	VXORPS     Z1, Z1, Z1
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), CX
-	MOVQ       32(AX), DX
-	MOVQ       40(AX), BX
+	MOVQ       40(AX), DX
+	MOVQ       48(AX), BX
 	MOVQ       8(AX), SI
-	MOVQ       56(AX), DI
-	MOVQ       64(AX), R8
-	MOVQ       48(AX), R9
+	MOVQ       64(AX), DI
+	MOVQ       72(AX), R8
+	MOVQ       56(AX), R9
+	MOVQ       32(AX), R10
 
 step1:
 	VMOVUPS      (DX), Z2
@@ -3465,16 +3694,16 @@ step1:
 	VBROADCASTSS (CX), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         $0x04, CX
+	ADDQ         R10, CX
 	ADDQ         BX, DX
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         104(AX), CX
+	MOVQ         112(AX), CX
 	VADDPS       (CX), Z0, Z0
 	VADDPS       64(CX), Z1, Z1
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
 	VADDPS       (DX), Z0, Z0
@@ -3482,23 +3711,23 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
 	VZEROUPPER
 	RET
 
-// func int8TileAVX512(t *struct{rows int; steps int; x *byte; xStride int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
+// func int8TileAVX512(t *struct{rows int; steps int; x *byte; xStride int; xStep int; w *byte; wStep int; wStrip int; ahead uintptr; aheadStep int; out *float32; add *float32; outStride int; addStride int; bias *float32; scale *float32; sum *float32; affine *float32})
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·int8TileAVX512(SB), NOSPLIT, $0-8
 	MOVQ       t+0(FP), AX
 	MOVQ       (AX), CX
 	CMPQ       CX, $0x0c
 	JL         under12
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3567,12 +3796,12 @@ TEXT ·int8TileAVX512(SB), NOSPLIT, $0-8
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
 
 step12:
 	VMOVUPS      (R8), Z24
@@ -3622,10 +3851,10 @@ step12:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step12
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z24
 	VBROADCASTSS 4(SI), Z25
 	VMOVUPS      (CX), Z26
@@ -3770,8 +3999,8 @@ step12:
 	VCVTDQ2PS    Z23, Z23
 	VMULPS       64(DX), Z23, Z23
 	VFMADD213PS  Z26, Z24, Z23
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store12
 	VADDPS       (DX), Z0, Z0
@@ -3812,8 +4041,8 @@ step12:
 	ADDQ         CX, DX
 
 store12:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -3856,8 +4085,8 @@ store12:
 under12:
 	CMPQ       CX, $0x0b
 	JL         under11
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -3921,12 +4150,12 @@ under12:
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
 
 step11:
 	VMOVUPS      (R8), Z22
@@ -3973,10 +4202,10 @@ step11:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step11
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z22
 	VBROADCASTSS 4(SI), Z23
 	VMOVUPS      (CX), Z24
@@ -4109,8 +4338,8 @@ step11:
 	VCVTDQ2PS    Z21, Z21
 	VMULPS       64(DX), Z21, Z21
 	VFMADD213PS  Z24, Z22, Z21
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store11
 	VADDPS       (DX), Z0, Z0
@@ -4148,8 +4377,8 @@ step11:
 	ADDQ         CX, DX
 
 store11:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -4189,8 +4418,8 @@ store11:
 under11:
 	CMPQ       CX, $0x0a
 	JL         under10
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -4249,12 +4478,12 @@ under11:
 	ADDQ       CX, SI
 	LEAQ       (SI)(CX*2), DI
 	ADDQ       CX, DI
-	MOVQ       32(AX), R8
-	MOVQ       40(AX), R9
+	MOVQ       40(AX), R8
+	MOVQ       48(AX), R9
 	MOVQ       8(AX), R10
-	MOVQ       56(AX), R11
-	MOVQ       64(AX), R12
-	MOVQ       48(AX), R13
+	MOVQ       64(AX), R11
+	MOVQ       72(AX), R12
+	MOVQ       56(AX), R13
 
 step10:
 	VMOVUPS      (R8), Z20
@@ -4298,10 +4527,10 @@ step10:
 	ADDQ         R12, R11
 	DECQ         R10
 	JNZ          step10
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z20
 	VBROADCASTSS 4(SI), Z21
 	VMOVUPS      (CX), Z22
@@ -4422,8 +4651,8 @@ step10:
 	VCVTDQ2PS    Z19, Z19
 	VMULPS       64(DX), Z19, Z19
 	VFMADD213PS  Z22, Z20, Z19
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store10
 	VADDPS       (DX), Z0, Z0
@@ -4458,8 +4687,8 @@ step10:
 	ADDQ         CX, DX
 
 store10:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -4496,8 +4725,8 @@ store10:
 under10:
 	CMPQ       CX, $0x09
 	JL         under9
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -4549,12 +4778,12 @@ under10:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
 
 step9:
 	VMOVUPS      (DI), Z18
@@ -4594,10 +4823,10 @@ step9:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step9
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z18
 	VBROADCASTSS 4(SI), Z19
 	VMOVUPS      (CX), Z20
@@ -4706,8 +4935,8 @@ step9:
 	VCVTDQ2PS    Z17, Z17
 	VMULPS       64(DX), Z17, Z17
 	VFMADD213PS  Z20, Z18, Z17
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store9
 	VADDPS       (DX), Z0, Z0
@@ -4739,8 +4968,8 @@ step9:
 	ADDQ         CX, DX
 
 store9:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -4774,8 +5003,8 @@ store9:
 under9:
 	CMPQ       CX, $0x08
 	JL         under8
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -4822,12 +5051,12 @@ under9:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
 
 step8:
 	VMOVUPS      (DI), Z16
@@ -4864,10 +5093,10 @@ step8:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step8
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z16
 	VBROADCASTSS 4(SI), Z17
 	VMOVUPS      (CX), Z18
@@ -4964,8 +5193,8 @@ step8:
 	VCVTDQ2PS    Z15, Z15
 	VMULPS       64(DX), Z15, Z15
 	VFMADD213PS  Z18, Z16, Z15
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store8
 	VADDPS       (DX), Z0, Z0
@@ -4994,8 +5223,8 @@ step8:
 	ADDQ         CX, DX
 
 store8:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5026,8 +5255,8 @@ store8:
 under8:
 	CMPQ       CX, $0x07
 	JL         under7
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5069,12 +5298,12 @@ under8:
 	ADDQ       CX, BX
 	LEAQ       (BX)(CX*2), SI
 	ADDQ       CX, SI
-	MOVQ       32(AX), DI
-	MOVQ       40(AX), R8
+	MOVQ       40(AX), DI
+	MOVQ       48(AX), R8
 	MOVQ       8(AX), R9
-	MOVQ       56(AX), R10
-	MOVQ       64(AX), R11
-	MOVQ       48(AX), R12
+	MOVQ       64(AX), R10
+	MOVQ       72(AX), R11
+	MOVQ       56(AX), R12
 
 step7:
 	VMOVUPS      (DI), Z14
@@ -5108,10 +5337,10 @@ step7:
 	ADDQ         R11, R10
 	DECQ         R9
 	JNZ          step7
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z14
 	VBROADCASTSS 4(SI), Z15
 	VMOVUPS      (CX), Z16
@@ -5196,8 +5425,8 @@ step7:
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       64(DX), Z13, Z13
 	VFMADD213PS  Z16, Z14, Z13
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store7
 	VADDPS       (DX), Z0, Z0
@@ -5223,8 +5452,8 @@ step7:
 	ADDQ         CX, DX
 
 store7:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5252,8 +5481,8 @@ store7:
 under7:
 	CMPQ       CX, $0x06
 	JL         under6
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5288,12 +5517,12 @@ under7:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
 
 step6:
 	VMOVUPS      (SI), Z12
@@ -5323,10 +5552,10 @@ step6:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step6
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z12
 	VBROADCASTSS 4(SI), Z13
 	VMOVUPS      (CX), Z14
@@ -5399,8 +5628,8 @@ step6:
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       64(DX), Z11, Z11
 	VFMADD213PS  Z14, Z12, Z11
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store6
 	VADDPS       (DX), Z0, Z0
@@ -5423,8 +5652,8 @@ step6:
 	ADDQ         CX, DX
 
 store6:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5449,8 +5678,8 @@ store6:
 under6:
 	CMPQ       CX, $0x05
 	JL         under5
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5480,12 +5709,12 @@ under6:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
 
 step5:
 	VMOVUPS      (SI), Z10
@@ -5512,10 +5741,10 @@ step5:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step5
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z10
 	VBROADCASTSS 4(SI), Z11
 	VMOVUPS      (CX), Z12
@@ -5576,8 +5805,8 @@ step5:
 	VCVTDQ2PS    Z9, Z9
 	VMULPS       64(DX), Z9, Z9
 	VFMADD213PS  Z12, Z10, Z9
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store5
 	VADDPS       (DX), Z0, Z0
@@ -5597,8 +5826,8 @@ step5:
 	ADDQ         CX, DX
 
 store5:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5620,8 +5849,8 @@ store5:
 under5:
 	CMPQ       CX, $0x04
 	JL         under4
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5646,12 +5875,12 @@ under5:
 	MOVQ       16(AX), DX
 	LEAQ       (DX)(CX*2), BX
 	ADDQ       CX, BX
-	MOVQ       32(AX), SI
-	MOVQ       40(AX), DI
+	MOVQ       40(AX), SI
+	MOVQ       48(AX), DI
 	MOVQ       8(AX), R8
-	MOVQ       56(AX), R9
-	MOVQ       64(AX), R10
-	MOVQ       48(AX), R11
+	MOVQ       64(AX), R9
+	MOVQ       72(AX), R10
+	MOVQ       56(AX), R11
 
 step4:
 	VMOVUPS      (SI), Z8
@@ -5675,10 +5904,10 @@ step4:
 	ADDQ         R10, R9
 	DECQ         R8
 	JNZ          step4
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z8
 	VBROADCASTSS 4(SI), Z9
 	VMOVUPS      (CX), Z10
@@ -5727,8 +5956,8 @@ step4:
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       64(DX), Z7, Z7
 	VFMADD213PS  Z10, Z8, Z7
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store4
 	VADDPS       (DX), Z0, Z0
@@ -5745,8 +5974,8 @@ step4:
 	ADDQ         CX, DX
 
 store4:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5765,8 +5994,8 @@ store4:
 under4:
 	CMPQ       CX, $0x03
 	JL         under3
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5784,12 +6013,12 @@ under4:
 	VXORPS     Z5, Z5, Z5
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
-	MOVQ       48(AX), R10
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       56(AX), R10
 
 step3:
 	VMOVUPS      (BX), Z6
@@ -5809,10 +6038,10 @@ step3:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step3
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z6
 	VBROADCASTSS 4(SI), Z7
 	VMOVUPS      (CX), Z8
@@ -5849,8 +6078,8 @@ step3:
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(DX), Z5, Z5
 	VFMADD213PS  Z8, Z6, Z5
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store3
 	VADDPS       (DX), Z0, Z0
@@ -5864,8 +6093,8 @@ step3:
 	ADDQ         CX, DX
 
 store3:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5881,8 +6110,8 @@ store3:
 under3:
 	CMPQ       CX, $0x02
 	JL         under2
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5895,12 +6124,12 @@ under3:
 	VXORPS     Z3, Z3, Z3
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), DX
-	MOVQ       32(AX), BX
-	MOVQ       40(AX), SI
+	MOVQ       40(AX), BX
+	MOVQ       48(AX), SI
 	MOVQ       8(AX), DI
-	MOVQ       56(AX), R8
-	MOVQ       64(AX), R9
-	MOVQ       48(AX), R10
+	MOVQ       64(AX), R8
+	MOVQ       72(AX), R9
+	MOVQ       56(AX), R10
 
 step2:
 	VMOVUPS      (BX), Z4
@@ -5917,10 +6146,10 @@ step2:
 	ADDQ         R9, R8
 	DECQ         DI
 	JNZ          step2
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z4
 	VBROADCASTSS 4(SI), Z5
 	VMOVUPS      (CX), Z6
@@ -5945,8 +6174,8 @@ step2:
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       64(DX), Z3, Z3
 	VFMADD213PS  Z6, Z4, Z3
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store2
 	VADDPS       (DX), Z0, Z0
@@ -5957,8 +6186,8 @@ step2:
 	ADDQ         CX, DX
 
 store2:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -5969,8 +6198,8 @@ store2:
 	RET
 
 under2:
-	MOVQ       72(AX), CX
-	MOVQ       88(AX), DX
+	MOVQ       80(AX), CX
+	MOVQ       96(AX), DX
 	PREFETCHT1 (CX)
 	PREFETCHT1 64(CX)
 	ADDQ       DX, CX
@@ -5978,12 +6207,12 @@ under2:
 	VXORPS     Z1, Z1, Z1
 	MOVQ       24(AX), CX
 	MOVQ       16(AX), CX
-	MOVQ       32(AX), DX
-	MOVQ       40(AX), BX
+	MOVQ       40(AX), DX
+	MOVQ       48(AX), BX
 	MOVQ       8(AX), SI
-	MOVQ       56(AX), DI
-	MOVQ       64(AX), R8
-	MOVQ       48(AX), R9
+	MOVQ       64(AX), DI
+	MOVQ       72(AX), R8
+	MOVQ       56(AX), R9
 
 step1:
 	VMOVUPS      (DX), Z2
@@ -5997,10 +6226,10 @@ step1:
 	ADDQ         R8, DI
 	DECQ         SI
 	JNZ          step1
-	MOVQ         104(AX), CX
-	MOVQ         112(AX), DX
-	MOVQ         120(AX), BX
-	MOVQ         128(AX), SI
+	MOVQ         112(AX), CX
+	MOVQ         120(AX), DX
+	MOVQ         128(AX), BX
+	MOVQ         136(AX), SI
 	VBROADCASTSS (SI), Z2
 	VBROADCASTSS 4(SI), Z3
 	VMOVUPS      (CX), Z4
@@ -6013,8 +6242,8 @@ step1:
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(DX), Z1, Z1
 	VFMADD213PS  Z4, Z2, Z1
-	MOVQ         96(AX), CX
-	MOVQ         80(AX), DX
+	MOVQ         104(AX), CX
+	MOVQ         88(AX), DX
 	TESTQ        DX, DX
 	JZ           store1
 	VADDPS       (DX), Z0, Z0
@@ -6022,8 +6251,8 @@ step1:
 	ADDQ         CX, DX
 
 store1:
-	MOVQ    72(AX), CX
-	MOVQ    88(AX), AX
+	MOVQ    80(AX), CX
+	MOVQ    96(AX), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	ADDQ    AX, CX
@@ -6105,12 +6334,12 @@ TEXT ·normAVX512(SB), NOSPLIT, $0-104
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop12:
+loop14:
 	VADDPS     (CX)(DI*4), Z1, Z1
 	VADDPS     64(CX)(DI*4), Z2, Z2
 	ADDQ       $0x20, DI
 	CMPQ       DI, SI
-	JL         loop12
+	JL         loop14
 	VADDPS     Z2, Z1, Z1
 	VSHUFF32X4 $0x4e, Z1, Z1, Z2
 	VADDPS     Z2, Z1, Z1
@@ -6126,14 +6355,14 @@ loop12:
 	MOVQ       x_len+32(FP), SI
 	XORQ       DI, DI
 
-loop13:
+loop15:
 	VSUBPS       (CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       64(CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         $0x20, DI
 	CMPQ         DI, SI
-	JL           loop13
+	JL           loop15
 	VADDPS       Z3, Z2, Z2
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VADDPS       Z3, Z2, Z2
@@ -6152,7 +6381,7 @@ loop13:
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop14:
+loop16:
 	VMOVUPS     (CX)(DI*4), Z0
 	VSUBPS      Z1, Z0, Z0
 	VMULPS      Z2, Z0, Z0
@@ -6167,13 +6396,13 @@ loop14:
 	VMOVUPS     Z0, 64(AX)(DI*4)
 	ADDQ        $0x20, DI
 	CMPQ        DI, SI
-	JL          loop14
+	JL          loop16
 	VZEROUPPER
 	RET
 
-// func geluAVX512(dst []float32, x []float32)
+// func quickGELUAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F
-TEXT ·geluAVX512(SB), NOSPLIT, $0-48
+TEXT ·quickGELUAVX512(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	VBROADCASTSS cc2700000<>+0(SB), Z0
@@ -6190,7 +6419,7 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop15:
+loop17:
 	VMOVUPS     (CX)(BX*4), Z11
 	VMULPS      Z9, Z11, Z12
 	VMAXPS      Z0, Z12, Z12
@@ -6229,7 +6458,83 @@ loop15:
 	VMOVUPS     Z11, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop15
+	JL          loop17
+	VZEROUPPER
+	RET
+
+// func geluAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·geluAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS cc2700000<>+0(SB), Z0
+	VBROADCASTSS c42700000<>+0(SB), Z1
+	VBROADCASTSS c4b400000<>+0(SB), Z2
+	VBROADCASTSS c3f800000<>+0(SB), Z3
+	VBROADCASTSS c3f317218<>+0(SB), Z4
+	VBROADCASTSS c3e75fdf0<>+0(SB), Z5
+	VBROADCASTSS c3d635847<>+0(SB), Z6
+	VBROADCASTSS c3c1d955b<>+0(SB), Z7
+	VBROADCASTSS c3aaec3ff<>+0(SB), Z8
+	VBROADCASTSS cc0134594<>+0(SB), Z9
+	VBROADCASTSS c3f800000<>+0(SB), Z10
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+
+loop18:
+	VMOVUPS      (CX)(BX*4), Z11
+	VMULPS       Z11, Z11, Z12
+	VBROADCASTSS c42440000<>+0(SB), Z13
+	VMINPS       Z13, Z12, Z12
+	VBROADCASTSS c3a84f10b<>+0(SB), Z13
+	VBROADCASTSS cbddaad3d<>+0(SB), Z14
+	VFMADD213PS  Z14, Z12, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VMULPS       Z13, Z11, Z12
+	VMAXPS       Z0, Z12, Z12
+	VMINPS       Z1, Z12, Z12
+	VADDPS       Z2, Z12, Z13
+	VSUBPS       Z2, Z13, Z14
+	VSUBPS       Z14, Z12, Z14
+	VMOVAPS      Z8, Z12
+	VFMADD213PS  Z7, Z14, Z12
+	VFMADD213PS  Z6, Z14, Z12
+	VFMADD213PS  Z5, Z14, Z12
+	VFMADD213PS  Z4, Z14, Z12
+	VFMADD213PS  Z3, Z14, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VPADDD       Z13, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VDIVPS       Z12, Z11, Z11
+	VMOVUPS      Z11, (AX)(BX*4)
+	VMOVUPS      64(CX)(BX*4), Z11
+	VMULPS       Z11, Z11, Z12
+	VBROADCASTSS c42440000<>+0(SB), Z13
+	VMINPS       Z13, Z12, Z12
+	VBROADCASTSS c3a84f10b<>+0(SB), Z13
+	VBROADCASTSS cbddaad3d<>+0(SB), Z14
+	VFMADD213PS  Z14, Z12, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VMULPS       Z13, Z11, Z12
+	VMAXPS       Z0, Z12, Z12
+	VMINPS       Z1, Z12, Z12
+	VADDPS       Z2, Z12, Z13
+	VSUBPS       Z2, Z13, Z14
+	VSUBPS       Z14, Z12, Z14
+	VMOVAPS      Z8, Z12
+	VFMADD213PS  Z7, Z14, Z12
+	VFMADD213PS  Z6, Z14, Z12
+	VFMADD213PS  Z5, Z14, Z12
+	VFMADD213PS  Z4, Z14, Z12
+	VFMADD213PS  Z3, Z14, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VPADDD       Z13, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VDIVPS       Z12, Z11, Z11
+	VMOVUPS      Z11, 64(AX)(BX*4)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JL           loop18
 	VZEROUPPER
 	RET
 
@@ -6242,12 +6547,12 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-28
 	MOVQ    x_len+8(FP), CX
 	XORQ    DX, DX
 
-loop16:
+loop19:
 	VMAXPS       (AX)(DX*4), Z0, Z0
 	VMAXPS       64(AX)(DX*4), Z1, Z1
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop16
+	JL           loop19
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -6274,7 +6579,7 @@ loop16:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop17:
+loop20:
 	VSUBPS       (AX)(DX*4), Z0, Z12
 	VMULPS       Z1, Z12, Z12
 	VMAXPS       Z2, Z12, Z12
@@ -6311,7 +6616,7 @@ loop17:
 	VMOVUPS      Z12, 64(AX)(DX*4)
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop17
+	JL           loop20
 	VSHUFF32X4   $0x4e, Z11, Z11, Z0
 	VADDPS       Z0, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z0
@@ -6325,14 +6630,14 @@ loop17:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop18:
+loop21:
 	VMULPS  (AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, (AX)(DX*4)
 	VMULPS  64(AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, 64(AX)(DX*4)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JL      loop18
+	JL      loop21
 	VZEROUPPER
 	RET
 
@@ -6347,7 +6652,7 @@ TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	XORQ   DX, DX
 
-loop19:
+loop22:
 	VMOVUPS    (AX)(DX*4), Z4
 	VMINPS     Z4, Z0, Z0
 	VMAXPS     Z4, Z2, Z2
@@ -6356,7 +6661,7 @@ loop19:
 	VMAXPS     Z4, Z3, Z3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         loop19
+	JL         loop22
 	VMINPS     Z1, Z0, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
@@ -6393,7 +6698,7 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop20:
+loop23:
 	VMOVUPS     (CX)(BX*4), Z3
 	VFMADD213PS Z1, Z0, Z3
 	VCVTPS2DQ   Z3, Z3
@@ -6406,7 +6711,7 @@ loop20:
 	VPMOVUSDB   Z3, 16(AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop20
+	JL          loop23
 	VZEROUPPER
 	RET
 
@@ -6420,7 +6725,7 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-52
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop21:
+loop24:
 	VMOVUPS     (AX)(BX*4), Z1
 	VFMADD231PS (CX)(BX*4), Z0, Z1
 	VMOVUPS     Z1, (AX)(BX*4)
@@ -6429,7 +6734,7 @@ loop21:
 	VMOVUPS     Z1, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop21
+	JL          loop24
 	VZEROUPPER
 	RET
 
@@ -6443,14 +6748,14 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 
-loop22:
+loop25:
 	VMOVUPS     (CX)(BX*4), Z2
 	VFMADD231PS (AX)(BX*4), Z2, Z0
 	VMOVUPS     64(CX)(BX*4), Z2
 	VFMADD231PS 64(AX)(BX*4), Z2, Z1
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop22
+	JL          loop25
 	VADDPS      Z1, Z0, Z0
 	VSHUFF32X4  $0x4e, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
@@ -6461,5 +6766,64 @@ loop22:
 	VPERMILPS   $0xb1, Z0, Z1
 	VADDPS      Z1, Z0, Z0
 	MOVSS       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func raiseAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·raiseAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	XORQ BX, BX
+
+loop26:
+	VMOVUPS (AX)(BX*4), Z0
+	VMAXPS  (CX)(BX*4), Z0, Z0
+	VMOVUPS Z0, (AX)(BX*4)
+	VMOVUPS 64(AX)(BX*4), Z0
+	VMAXPS  64(CX)(BX*4), Z0, Z0
+	VMOVUPS Z0, 64(AX)(BX*4)
+	ADDQ    $0x20, BX
+	CMPQ    BX, DX
+	JL      loop26
+	VZEROUPPER
+	RET
+
+// func addProductsAVX512(x []float32, a *float32, b *float32, aStride int, bStride int, pairs [][2]int32)
+// Requires: AVX, AVX512F
+TEXT ·addProductsAVX512(SB), NOSPLIT, $0-80
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ a+24(FP), DX
+	MOVQ b+32(FP), BX
+	MOVQ aStride+40(FP), SI
+	MOVQ bStride+48(FP), DI
+
+block:
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    pairs_base+56(FP), R8
+	MOVQ    pairs_len+64(FP), R9
+
+pair:
+	MOVLQSX     (R8), R10
+	IMULQ       SI, R10
+	MOVLQSX     4(R8), R11
+	IMULQ       DI, R11
+	VMOVUPS     (DX)(R10*1), Z2
+	VFMADD231PS (BX)(R11*1), Z2, Z0
+	VMOVUPS     64(DX)(R10*1), Z2
+	VFMADD231PS 64(BX)(R11*1), Z2, Z1
+	ADDQ        $0x08, R8
+	DECQ        R9
+	JNZ         pair
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x20, CX
+	JG          block
 	VZEROUPPER
 	RET

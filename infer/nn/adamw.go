@@ -9,19 +9,29 @@ type AdamW struct {
 	// Epsilon is the size under which a gradient moves its value less than a full step.
 	Epsilon float32
 
-	steps         float64
-	first, second [][]float32 // the moments of each parameter's gradient
+	// Steps is how many have been taken.
+	Steps int
+
+	moments []*Parameter
+}
+
+// Moments returns the first and second moments of each parameter's gradient, to be stored or restored.
+func (a *AdamW) Moments(s *Parameters) []*Parameter {
+	for _, p := range s.All[len(a.moments)/2:] {
+		for _, name := range []string{"first.", "second."} {
+			a.moments = append(a.moments, &Parameter{Name: name + p.Name, Rows: p.Rows, Cols: p.Cols, Values: make([]float32, len(p.Values))})
+		}
+	}
+	return a.moments
 }
 
 // Step moves the parameters against their gradients, which it clears.
 func (a *AdamW) Step(s *Parameters, rate float32) {
-	a.steps++
-	unbias1, unbias2 := float32(1/(1-math.Pow(0.9, a.steps))), float32(1/(1-math.Pow(0.999, a.steps)))
+	a.Steps++
+	moments, steps := a.Moments(s), float64(a.Steps)
+	unbias1, unbias2 := float32(1/(1-math.Pow(0.9, steps))), float32(1/(1-math.Pow(0.999, steps)))
 	for i, p := range s.All {
-		if i == len(a.first) {
-			a.first, a.second = append(a.first, make([]float32, len(p.Values))), append(a.second, make([]float32, len(p.Values)))
-		}
-		first, second, keep := a.first[i], a.second[i], float32(1)
+		first, second, keep := moments[2*i].Values, moments[2*i+1].Values, float32(1)
 		if p.Weights {
 			keep -= rate * a.Decay
 		}

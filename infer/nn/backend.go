@@ -3,6 +3,8 @@
 // refused when it is loaded.
 package nn
 
+import "tubelet/infer/kernel"
+
 // Tensor is a handle on a matrix, one token a row. Widths are multiples of 32.
 type Tensor interface {
 	Shape() (rows, cols int)
@@ -24,19 +26,25 @@ type Linear interface {
 	Set(output int, weights []float32, bias float32)
 }
 
-// Norm is a layer norm.
+// Norm is a layer norm. One that is narrower than a row takes each head of it apart.
 type Norm struct {
 	Gain, Bias Tensor
 	Epsilon    float32
 }
 
-// Fused is what a linear layer does besides its product: y = Add + W * GELU(Norm(x)) + b.
+// Fused is what a linear layer does besides its product: y = Add + W * Activation(Norm(x)) + b.
 // Each part is optional.
 type Fused struct {
-	Norm *Norm
-	GELU bool
-	Add  Tensor
+	Norm       *Norm
+	Activation kernel.Activation
+	Add        Tensor
 }
+
+// The activations.
+const (
+	QuickGELU = kernel.QuickGELU
+	GELU      = kernel.GELU
+)
 
 // Backend holds what outlives a pass. It is safe for concurrent use.
 type Backend interface {
@@ -62,7 +70,10 @@ type Pass interface {
 	Attend(q, k, v Tensor, a Attention) Tensor
 	// Mix gathers and sums rows. The rows of b, which may be nil, are numbered after those of a.
 	Mix(m *Mix, a, b Tensor) Tensor
+	Pool(x Tensor, p Pooling) Tensor
 
+	// MultiplyAdds counts those of the pass's linear layers, attention and filters so far.
+	MultiplyAdds() int
 	// Release frees every tensor of the pass except those given.
 	Release(keep ...Tensor)
 	End()
@@ -96,6 +107,23 @@ type Span struct {
 	Memory Memory
 	// Watch is optional.
 	Watch *Watch
+	// Relative is optional, and does not go with a Memory.
+	Relative *Relative
+}
+
+// Relative adds a query's product with a learned row for each axis to its logit for a key. The rows
+// depend on how far apart the two are. Slot 0 gets nothing, and the others are the keys' grid.
+type Relative struct {
+	Axes [3]Axis
+	// Places has each query's place in its grid, in reading order. One that is negative gets nothing.
+	Places []int
+}
+
+// Axis is one side of the grids of queries and of keys, the longer of which is a multiple of the other.
+type Axis struct {
+	Queries, Keys int
+	// Table has twice as many rows as the longer side, less one.
+	Table Tensor
 }
 
 // Watch receives what the significance of a span's tokens is computed from.

@@ -53,20 +53,22 @@ func matrixOf(t Tensor) kernel.Matrix { return t.(*matrix).Matrix }
 // so that operations allocate nothing once it has seen its largest batch.
 type pass struct {
 	*CPU
-	team       *team
-	scratch    []scratch // one for each thread
-	live, free []*matrix
+	team         *team
+	scratch      []scratch // one for each thread
+	live, free   []*matrix
+	multiplyAdds int
 
 	input     inputJob
 	mix       mixJob
 	prepare   prepareJob
 	product   productJob
 	attention attentionJob
+	pool      poolJob
 }
 
 type scratch struct {
-	row, weights []float32
-	memory       memory
+	row, queries, weights []float32
+	memory                memory
 }
 
 // resize returns a slice of length n, whose old content may be lost.
@@ -115,6 +117,8 @@ func (p *pass) Columns(x Tensor, first, cols int) Tensor {
 
 func (*pass) Read(x Tensor, row int) []float32 { return matrixOf(x).Row(row) }
 
+func (p *pass) MultiplyAdds() int { return p.multiplyAdds }
+
 func (p *pass) Release(keep ...Tensor) {
 	p.live = slices.DeleteFunc(p.live, func(m *matrix) bool {
 		if slices.Contains(keep, Tensor(m)) {
@@ -128,6 +132,7 @@ func (p *pass) Release(keep ...Tensor) {
 
 func (p *pass) End() {
 	p.Release()
+	p.multiplyAdds = 0
 	p.running.Add(-1)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -6,6 +6,9 @@ import (
 	"tubelet/infer/kernel"
 )
 
+// queryBand is how many queries are taken at once, so that their weights stay in the cache.
+const queryBand = 96
+
 // memory holds each head's keys as the right side of a product, and then its values by rows.
 type memory struct {
 	slots int
@@ -16,14 +19,15 @@ func (m *memory) Slots() int { return m.slots }
 
 // NewMemory implements Backend.
 func (*CPU) NewMemory(slots, width int) Memory {
-	return &memory{slots, make([]float32, headSize(slots, width))}
+	return &memory{slots, make([]float32, headSize(slots, width, 0))}
 }
 
-func headSize(slots, depth int) int { return (kernel.Pad(slots) + slots) * depth }
+// headSize is for keys that have some extra depth.
+func headSize(slots, depth, extra int) int { return kernel.Pad(slots)*(depth+extra) + slots*depth }
 
-func (m *memory) head(h, depth int) (keys, values kernel.Floats) {
-	data := m.data[h*headSize(m.slots, depth):]
-	return kernel.PackedFloats(data, depth), kernel.RowFloats(data[kernel.Pad(m.slots)*depth:], depth)
+func (m *memory) head(h, depth, extra int) (keys, values kernel.Floats) {
+	data := m.data[h*headSize(m.slots, depth, extra):]
+	return kernel.PackedFloats(data, depth+extra), kernel.RowFloats(data[kernel.Pad(m.slots)*(depth+extra):], depth)
 }
 
 type attentionJob struct {
@@ -31,13 +35,14 @@ type attentionJob struct {
 	pass         *pass
 	q, k, v, out kernel.Matrix
 	starts       []int     // the first span of each run that shares a memory, then the end
+	parts        int       // that the queries of a lone long span are cut into, to share them out
 	zeros        []float32 // the bias of both products
 }
 
 func (p *pass) Attend(q, k, v Tensor, a Attention) Tensor {
 	j, last := &p.attention, a.Spans[len(a.Spans)-1]
 	out := p.newMatrix(last.First+last.Rows, matrixOf(q).Cols)
-	j.Attention, j.pass, j.starts = a, p, j.starts[:0]
+	j.Attention, j.pass, j.starts, j.parts = a, p, j.starts[:0], 1
 	j.q, j.k, j.v, j.out = matrixOf(q), matrixOf(k), matrixOf(v), out.Matrix
 	for i, s := range a.Spans {
 		if i == 0 || s.Memory == nil || s.Memory != a.Spans[i-1].Memory {
@@ -48,64 +53,101 @@ func (p *pass) Attend(q, k, v Tensor, a Attention) Tensor {
 			w.Weights = resize(w.Weights, a.Heads*w.Queries*len(s.Keys))
 			w.ValueNorms = resize(w.ValueNorms, a.Heads*len(s.Keys))
 		}
+		p.multiplyAdds += s.Rows * out.Cols * (2*len(s.Keys) + s.Relative.extra())
+	}
+	if len(a.Spans) == 1 && last.Memory == nil && p.share() > 1 {
+		j.parts = max(min((4*p.share()+a.Heads-1)/a.Heads, last.Rows/(4*queryBand)), 1)
 	}
 	j.starts = append(j.starts, len(a.Spans))
-	p.run(j, (len(j.starts)-1)*a.Heads, 1)
+	p.run(j, (len(j.starts)-1)*a.Heads*j.parts, 1)
 	j.Spans = nil // which would keep a closed view's memory alive
 	return out
 }
 
 func (j *attentionJob) do(task, thread int) {
-	run, head := task/j.Heads, task%j.Heads
+	run, index, part := task/j.parts/j.Heads, task/j.parts%j.Heads, task%j.parts
 	for _, s := range j.Spans[j.starts[run]:j.starts[run+1]] {
-		j.attend(s, head, &j.pass.scratch[thread])
+		h := j.open(s, index, &j.pass.scratch[thread])
+		for first, end := s.Rows*part/j.parts, s.Rows*(part+1)/j.parts; first < end; first += queryBand {
+			_, weights := h.weigh(first, min(queryBand, end-first))
+			out := j.out.Part(s.First+first, weights.Rows, index*h.depth, h.depth)
+			for c := 0; c < h.depth; c += kernel.Block {
+				h.level.FloatPanel(kernel.Result{Out: out, Bias: j.zeros}, weights, h.values, c)
+			}
+			for r := first; s.Watch != nil && r < min(s.Watch.Queries, first+weights.Rows); r++ {
+				copy(s.Watch.Weights[(index*s.Watch.Queries+r)*len(s.Keys):], weights.Row(r-first))
+			}
+		}
+		for slot := 0; s.Watch != nil && part == 0 && slot < len(s.Keys); slot++ {
+			v := h.values.Data[slot*h.depth:][:h.depth]
+			s.Watch.ValueNorms[index*len(s.Keys)+slot] = float32(math.Sqrt(float64(h.level.Dot(v, v))))
+		}
 	}
 }
 
-func (j *attentionJob) attend(s Span, head int, scratch *scratch) {
-	level, slots, depth := j.pass.level, len(s.Keys), j.q.Cols/j.Heads
-	var keys, values kernel.Floats
+// head is one head of one span, with its keys and values in place.
+type head struct {
+	Span
+	job          *attentionJob
+	level        kernel.Level
+	scratch      *scratch
+	index, depth int
+	scale        float32
+	keys, values kernel.Floats
+}
+
+func (j *attentionJob) open(s Span, index int, scratch *scratch) head {
+	h, extra := head{Span: s, job: j, level: j.pass.level, scratch: scratch, index: index, depth: j.q.Cols / j.Heads}, s.Relative.extra()
+	h.scale = float32(1 / math.Sqrt(float64(h.depth)))
 	if s.Memory != nil {
-		keys, values = s.Memory.(*memory).head(head, depth)
+		h.keys, h.values = s.Memory.(*memory).head(index, h.depth, 0)
 	} else {
-		scratch.memory = memory{slots, resize(scratch.memory.data, headSize(slots, depth))}
-		keys, values = scratch.memory.head(0, depth)
+		scratch.memory = memory{len(s.Keys), resize(scratch.memory.data, headSize(len(s.Keys), h.depth, extra))}
+		h.keys, h.values = scratch.memory.head(0, h.depth, extra)
 	}
+	scratch.queries = resize(scratch.queries, queryBand*(h.depth+extra))
 	for slot, row := range s.Keys {
-		if row != Held {
-			keys.Set(slot, j.k.Row(row)[head*depth:][:depth])
-			copy(values.Data[slot*depth:], j.v.Row(row)[head*depth:][:depth])
+		if row == Held {
+			continue
 		}
+		key := h.of(j.k, row)
+		if extra > 0 {
+			key = append(scratch.queries[:0], key...)[:h.depth+extra]
+			s.Relative.mark(key[h.depth:], slot)
+		}
+		h.keys.Set(slot, key)
+		copy(h.values.Data[slot*h.depth:], h.of(j.v, row))
 	}
+	return h
+}
 
-	padded := kernel.Pad(slots)
-	scratch.weights = resize(scratch.weights, s.Rows*padded)
-	weights := kernel.Matrix{Data: scratch.weights, Rows: s.Rows, Cols: padded, Stride: padded}
+func (h *head) of(m kernel.Matrix, row int) []float32 { return m.Row(row)[h.index*h.depth:][:h.depth] }
+
+// weigh returns a band of the span's queries and their rows of the attention matrix.
+func (h *head) weigh(first, rows int) (queries, weights kernel.Matrix) {
+	queries = h.job.q.Part(h.First+first, rows, h.index*h.depth, h.depth)
+	if cols := h.depth + h.Relative.extra(); cols > h.depth {
+		longer := kernel.Matrix{Data: h.scratch.queries, Rows: rows, Cols: cols, Stride: cols}
+		for r := range rows {
+			copy(longer.Row(r), queries.Row(r))
+			h.Relative.relate(h.level, longer.Row(r)[h.depth:], queries.Row(r), first+r, 1/h.scale)
+		}
+		queries = longer
+	}
+	padded := kernel.Pad(len(h.Keys))
+	h.scratch.weights = resize(h.scratch.weights, rows*padded)
+	weights = kernel.Matrix{Data: h.scratch.weights, Rows: rows, Cols: padded, Stride: padded}
 	for c := 0; c < padded; c += kernel.Block {
-		level.FloatPanel(kernel.Result{Out: weights, Bias: j.zeros}, j.q.Part(s.First, s.Rows, head*depth, depth), keys, c)
+		h.level.FloatPanel(kernel.Result{Out: weights, Bias: h.job.zeros}, queries, h.keys, c)
 	}
-	weights.Cols = slots
-	scale := float32(1 / math.Sqrt(float64(depth)))
-	for r := range s.Rows {
+	weights.Cols = len(h.Keys)
+	for r := range rows {
 		seen := weights.Row(r)
-		if j.Causal {
-			clear(seen[r+1:])
-			seen = seen[:r+1]
+		if h.job.Causal {
+			clear(seen[first+r+1:])
+			seen = seen[:first+r+1]
 		}
-		level.Softmax(seen, scale)
+		h.level.Softmax(seen, h.scale)
 	}
-	out := j.out.Part(s.First, s.Rows, head*depth, depth)
-	for c := 0; c < depth; c += kernel.Block {
-		level.FloatPanel(kernel.Result{Out: out, Bias: j.zeros}, weights, values, c)
-	}
-
-	if w := s.Watch; w != nil {
-		for r := range w.Queries {
-			copy(w.Weights[(head*w.Queries+r)*slots:], weights.Row(r))
-		}
-		for slot := range slots {
-			v := values.Data[slot*depth:][:depth]
-			w.ValueNorms[head*slots+slot] = float32(math.Sqrt(float64(level.Dot(v, v))))
-		}
-	}
+	return queries, weights
 }

@@ -36,6 +36,9 @@ func (l *linear) Set(output int, weights []float32, bias float32) {
 // bandRows is the fewest rows whose arithmetic hides the reading of the weights.
 const bandRows = 24
 
+// A tensor of more than longRows is cut into bands of cachedRows, which stay in the cache for all panels.
+const longRows, cachedRows = 1024, 120
+
 // productJob has a task for each panel of each band of rows. With a band for each thread, rows
 // stay in one core's cache from one operation to the next; cores need not share any cache.
 type productJob struct {
@@ -65,7 +68,7 @@ func (p *pass) Linear(x Tensor, l Linear, f Fused) Tensor {
 	}
 	if j.layer.precision == Int8 {
 		j.quantized = p.prepareBytes(j.x, f)
-	} else if f.Norm != nil || f.GELU {
+	} else if f.Norm != nil || f.Activation != 0 {
 		j.x = p.prepareFloats(j.x, f).Matrix
 	}
 	out := p.newMatrix(j.x.Rows, len(j.layer.bias))
@@ -74,7 +77,10 @@ func (p *pass) Linear(x Tensor, l Linear, f Fused) Tensor {
 		j.to.Add = matrixOf(f.Add)
 	}
 	j.bands, j.panels = max(min(out.Rows/bandRows, p.share()), 1), out.Cols/kernel.Block
-	p.product = j
+	if out.Rows > longRows {
+		j.bands = out.Rows / cachedRows
+	}
+	p.product, p.multiplyAdds = j, p.multiplyAdds+out.Rows*out.Cols*j.x.Cols
 	p.run(&p.product, j.bands*j.panels, 1)
 	return out
 }

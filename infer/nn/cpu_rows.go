@@ -28,14 +28,14 @@ type mixJob struct {
 
 func (j *mixJob) do(row, _ int) {
 	dst, terms := j.mix.place(j.out, row), j.mix.row(row)
-	if len(terms) > 0 && terms[0].weight == 1 {
+	if len(terms) > 0 && j.mix.weight(terms[0]) == 1 {
 		copy(dst, j.source(terms[0].row))
 		terms = terms[1:]
 	} else {
 		clear(dst)
 	}
 	for _, t := range terms {
-		j.level.AddScaled(dst, j.source(t.row), t.weight)
+		j.level.AddScaled(dst, j.source(t.row), j.mix.weight(t))
 	}
 }
 
@@ -44,6 +44,13 @@ func (j *mixJob) source(row int) []float32 {
 		return j.a.Row(row)
 	}
 	return j.b.Row(row - j.a.Rows)
+}
+
+func (m *Mix) weight(t term) float32 {
+	if t.gain == noGain {
+		return t.weight
+	}
+	return t.weight * matrixOf(m.Gains).Data[t.gain]
 }
 
 // place is where a row of the mix lies in its result.
@@ -81,15 +88,22 @@ func (j *prepareJob) do(row, thread int) {
 		dst = j.pass.scratch[thread].row
 	}
 	if n := j.fused.Norm; n != nil {
-		level.Norm(dst, x, matrixOf(n.Gain).Data, matrixOf(n.Bias).Data, n.Epsilon)
+		n.apply(level, dst, x)
 		x = dst[:len(x)]
 	}
-	if j.fused.GELU {
-		level.GELU(dst, x)
+	if a := j.fused.Activation; a != 0 {
+		level.Activate(a, dst, x)
 		x = dst[:len(x)]
 	}
 	if j.out.Data == nil {
 		j.quantized.Affine[row] = level.Quantize(j.quantized.Data[row*len(x):], x)
+	}
+}
+
+func (n *Norm) apply(level kernel.Level, dst, x []float32) {
+	gain, bias := matrixOf(n.Gain).Row(0), matrixOf(n.Bias).Row(0)
+	for head := 0; head < len(x); head += len(gain) {
+		level.Norm(dst[head:], x[head:][:len(gain)], gain, bias, n.Epsilon)
 	}
 }
 

@@ -1,5 +1,7 @@
 package nn
 
+import "tubelet/infer/kernel"
+
 // SelfAttention is multi-head attention with its projections.
 type SelfAttention struct {
 	// QKV gives queries, keys and values side by side.
@@ -22,13 +24,14 @@ func (s SelfAttention) Forward(p Pass, x Tensor, norm *Norm, spans []Span, causa
 
 // MLP is the second half of a transformer block.
 type MLP struct {
-	Norm     *Norm
-	Up, Down Linear
+	Norm       *Norm
+	Up, Down   Linear
+	Activation kernel.Activation
 }
 
 // Forward returns x + mlp(norm(x)).
 func (m MLP) Forward(p Pass, x Tensor) Tensor {
-	return p.Linear(p.Linear(x, m.Up, Fused{Norm: m.Norm}), m.Down, Fused{GELU: true, Add: x})
+	return p.Linear(p.Linear(x, m.Up, Fused{Norm: m.Norm}), m.Down, Fused{Activation: m.Activation, Add: x})
 }
 
 // Block is a transformer block with its norms first.

@@ -6,6 +6,8 @@ type Mix struct {
 	// Across, if set, lays so many rows side by side in each row of the result, which is what a
 	// convolution multiplies by its weights.
 	Across int
+	// Gains is one row of learned factors, for Gained.
+	Gains Tensor
 
 	terms []term
 	ends  []int
@@ -14,7 +16,10 @@ type Mix struct {
 type term struct {
 	row    int
 	weight float32
+	gain   int32
 }
+
+const noGain = -1
 
 // Sum adds a row that is the sum of the given ones. Given one, it is a copy; given none, zeros.
 func (m *Mix) Sum(rows ...int) {
@@ -25,7 +30,14 @@ func (m *Mix) Sum(rows ...int) {
 }
 
 // Term adds weight times a row to the row that is being built.
-func (m *Mix) Term(row int, weight float32) { m.terms = append(m.terms, term{row, weight}) }
+func (m *Mix) Term(row int, weight float32) { m.terms = append(m.terms, term{row, weight, noGain}) }
+
+// Gained is Term with the weight multiplied by one of the Gains, if there are any.
+func (m *Mix) Gained(row int, weight float32, gain int) {
+	if m.Term(row, weight); m.Gains != nil {
+		m.terms[len(m.terms)-1].gain = int32(gain)
+	}
+}
 
 // Close ends the row that is being built.
 func (m *Mix) Close() { m.ends = append(m.ends, len(m.terms)) }

@@ -33,7 +33,7 @@ func seededBlock(b nn.Backend, p nn.Precision) nn.Block {
 	return nn.Block{
 		Norm:      norm,
 		Attention: nn.SelfAttention{QKV: linear(width, 3*width), Out: linear(width, width), Heads: heads},
-		MLP:       nn.MLP{Norm: norm, Up: linear(width, 4*width), Down: linear(4*width, width)},
+		MLP:       nn.MLP{Norm: norm, Activation: nn.GELU, Up: linear(width, 4*width), Down: linear(4*width, width)},
 	}
 }
 

@@ -71,6 +71,33 @@ func (s *Parameters) Norm(name string, width int) *Norm {
 	return &Norm{s.Table(name+".weight", 1, width, 1, 0), s.Table(name+".bias", 1, width, 0, 0), 1e-5}
 }
 
+// Replica returns a set with the same layers and values but gradients of its own, for another goroutine's tapes.
+func (s *Parameters) Replica() *Parameters {
+	r, twins := NewParameters(s.cpu, 0), map[*Parameter]*Parameter{}
+	for _, p := range s.All {
+		twins[p] = &Parameter{Name: p.Name, Rows: p.Rows, Cols: p.Cols, Values: p.Values}
+		r.All = append(r.All, twins[p])
+	}
+	for l, p := range s.linears {
+		r.linears[l] = [2]*Parameter{twins[p[0]], twins[p[1]]}
+	}
+	for t, p := range s.tables {
+		r.tables[t] = twins[p]
+	}
+	return r
+}
+
+// Gather moves a replica's gradients to the set's own.
+func (s *Parameters) Gather(replica *Parameters) {
+	for i, p := range replica.All {
+		sum := s.All[i].Gradient[:len(p.Gradient)]
+		for j, g := range p.Gradient {
+			sum[j] += g
+		}
+		clear(p.Gradient)
+	}
+}
+
 // Sync brings the layers up to date with the values.
 func (s *Parameters) Sync() {
 	for l := range s.linears {

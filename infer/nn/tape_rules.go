@@ -8,119 +8,127 @@ import (
 
 // Each rule adds an operation's share to the gradients of its inputs, given dy, that of its result.
 
-// accumulate adds a * b to sum.
-func (t *Tape) accumulate(sum, a, b kernel.Matrix) {
-	t.zeros = resize(t.zeros, sum.Cols)
+func byRows(m kernel.Matrix) kernel.Floats { return kernel.RowFloats(m.Data, m.Stride) }
+
+func (t *Tape) noBias(cols int) []float32 {
+	t.zeros = resize(t.zeros, cols)
+	return t.zeros
+}
+
+func (t *Tape) multiply(to kernel.Result, a kernel.Matrix, b kernel.Floats) {
+	to.Bias = t.noBias(to.Out.Cols)
+	for col := 0; col < to.Out.Cols; col += kernel.Block {
+		t.level.FloatPanel(to, a, b, col)
+	}
+}
+
+// addTurned adds the transpose of a, times b, to sum.
+func (t *Tape) addTurned(sum, a, b kernel.Matrix) {
 	for col := 0; col < sum.Cols; col += kernel.Block {
-		t.level.FloatPanel(kernel.Result{Out: sum, Add: sum, Bias: t.zeros}, a, kernel.RowFloats(b.Data, b.Stride), col)
+		t.level.TurnedPanel(kernel.Result{Out: sum, Add: sum, Bias: t.noBias(sum.Cols)}, a, byRows(b), col)
 	}
 }
 
 func (t *Tape) backLinear(x Tensor, l Linear, add Tensor, dy kernel.Matrix) {
 	const band = 128 // rows, so that their part of x stays in the cache
-	weights, bias := t.parameters.linears[l][0], t.parameters.linears[l][1]
-	turned := t.newMatrix(dy.Cols, band).Matrix
+	weights, bias, dAdd, dx := t.parameters.linears[l][0], t.parameters.linears[l][1], t.gradients[add], t.gradients[x]
 	for first := 0; first < dy.Rows; first += band {
-		turned.Cols = min(band, dy.Rows-first)
-		for r := range turned.Cols {
-			row := dy.Row(first + r)
-			for c, g := range row {
-				turned.Data[c*turned.Stride+r] = g
-			}
-			t.level.AddScaled(bias.Gradient, row, 1)
-			if dAdd := t.gradients[add]; dAdd.Data != nil {
-				t.level.AddScaled(dAdd.Row(first+r), row, 1)
+		end := min(first+band, dy.Rows)
+		for r := first; r < end; r++ {
+			if t.level.AddScaled(bias.Gradient, dy.Row(r), 1); dAdd.Data != nil {
+				t.level.AddScaled(dAdd.Row(r), dy.Row(r), 1)
 			}
 		}
-		t.accumulate(weights.matrix(weights.Gradient), turned, matrixOf(x).Band(first, first+turned.Cols))
-	}
-	if dx := t.gradients[x]; dx.Data != nil {
-		t.accumulate(dx, dy, weights.matrix(weights.Values))
-	}
-}
-
-// backGELU gets the sigmoid back from the vectorised kernel, as GELU(x) / x.
-func (t *Tape) backGELU(x Tensor, dy kernel.Matrix) {
-	dx, y := t.gradients[x], make([]float32, dy.Cols)
-	for r := range dy.Rows {
-		in, to, from := matrixOf(x).Row(r), dx.Row(r), dy.Row(r)
-		t.level.GELU(y, in)
-		for i, v := range in {
-			sigmoid := float32(0.5)
-			if v*v > 1e-20 {
-				sigmoid = y[i] / v
-			}
-			to[i] += from[i] * (sigmoid + 1.702*y[i]*(1-sigmoid))
+		t.addTurned(weights.matrix(weights.Gradient), dy.Band(first, end), matrixOf(x).Band(first, end))
+		if dx.Data != nil {
+			t.multiply(kernel.Result{Out: dx.Band(first, end), Add: dx.Band(first, end)}, dy.Band(first, end), kernel.RowFloats(weights.Values, weights.Cols))
 		}
 	}
 }
 
 func (t *Tape) backNorm(x Tensor, n *Norm, dy kernel.Matrix) {
-	gain, dGain, dBias, dx := matrixOf(n.Gain).Data, t.gradients[n.Gain].Data, t.gradients[n.Bias].Data, t.gradients[x]
-	z, dz, share := make([]float32, dy.Cols), make([]float32, dy.Cols), 1/float32(dy.Cols)
-	for r := range dy.Rows {
-		in, from := matrixOf(x).Row(r), dy.Row(r)
-		var mean, meanDz float32
-		for _, v := range in {
-			mean += v * share
-		}
-		for i, v := range in {
-			z[i] = v - mean
-		}
-		scale := float32(1 / math.Sqrt(float64(t.level.Dot(z, z)*share+n.Epsilon)))
-		for i, g := range from {
-			z[i] *= scale
-			dz[i], dGain[i], dBias[i] = g*gain[i], dGain[i]+g*z[i], dBias[i]+g
-			meanDz += dz[i] * share
-		}
-		if dx.Data != nil {
-			along, to := t.level.Dot(dz, z)*share, dx.Row(r)
-			for i := range to {
-				to[i] += scale * (dz[i] - meanDz - z[i]*along)
-			}
-		}
+	defer t.releaseSince(len(t.live))
+	gain, dGain, dBias, dx := matrixOf(n.Gain).Row(0), t.gradients[n.Gain].Data, t.gradients[n.Bias].Data, t.gradients[x]
+	width, work := len(gain), t.zeroed(3, len(gain))
+	ones, z, dz, share := work.Row(0), work.Row(1), work.Row(2), 1/float32(width)
+	for i := range ones {
+		ones[i] = 1
 	}
-}
-
-func (t *Tape) backAttend(q, k, v Tensor, a Attention, dy kernel.Matrix) {
-	depth := dy.Cols / a.Heads
-	scale := float32(1 / math.Sqrt(float64(depth)))
-	var dWeights []float32
-	for head := range a.Heads {
-		of := func(m kernel.Matrix) kernel.Matrix { return m.Part(0, m.Rows, head*depth, depth) }
-		qs, ks, vs, dOut := of(matrixOf(q)), of(matrixOf(k)), of(matrixOf(v)), of(dy)
-		dq, dk, dv := of(t.gradients[q]), of(t.gradients[k]), of(t.gradients[v])
-		for _, s := range a.Spans {
-			dWeights = resize(dWeights, len(s.Keys))
-			for r := range s.Rows {
-				weights, query := s.Watch.Weights[(head*s.Rows+r)*len(s.Keys):], s.First+r
-				var expected float32
-				for slot, row := range s.Keys {
-					dWeights[slot] = t.level.Dot(dOut.Row(query), vs.Row(row))
-					expected += weights[slot] * dWeights[slot]
-				}
-				for slot, row := range s.Keys {
-					dLogit := scale * weights[slot] * (dWeights[slot] - expected)
-					t.level.AddScaled(dv.Row(row), dOut.Row(query), weights[slot])
-					t.level.AddScaled(dq.Row(query), ks.Row(row), dLogit)
-					t.level.AddScaled(dk.Row(row), qs.Row(query), dLogit)
-				}
+	for r := range dy.Rows {
+		for head := 0; head < dy.Cols; head += width {
+			from := dy.Row(r)[head:][:width]
+			copy(z, matrixOf(x).Row(r)[head:])
+			t.level.AddScaled(z, ones, -t.level.Dot(z, ones)*share)
+			scale := float32(1 / math.Sqrt(float64(t.level.Dot(z, z)*share+n.Epsilon)))
+			t.level.AddScaled(dBias, from, 1)
+			clear(dz)
+			t.level.AddScaled(dz, from, scale)
+			if t.level.AddProduct(dGain, dz, z); dx.Data != nil {
+				to, mean := dx.Row(r)[head:], t.level.Dot(dz, gain)*share
+				clear(dz)
+				t.level.AddProduct(dz, from, gain)
+				t.level.AddScaled(to, dz, scale)
+				t.level.AddScaled(to, ones, -mean)
+				t.level.AddScaled(to, z, -t.level.Dot(dz, z)*share*scale*scale*scale)
 			}
 		}
 	}
 }
 
 func (t *Tape) backMix(m *Mix, a, b Tensor, dy kernel.Matrix) {
-	rows, _ := a.Shape()
-	da, db := t.gradients[a], t.gradients[b]
+	sources := mixJob{a: matrixOf(a)}
+	if b != nil {
+		sources.b = matrixOf(b)
+	}
+	da, db, dGains := t.gradients[a], t.gradients[b], t.gradients[m.Gains]
 	for r := range m.Rows() {
 		for _, term := range m.row(r) {
+			if term.gain != noGain {
+				dGains.Data[term.gain] += term.weight * t.level.Dot(m.place(dy, r), sources.source(term.row))
+			}
 			to := da
-			if term.row >= rows {
-				to, term.row = db, term.row-rows
+			if term.row >= sources.a.Rows {
+				to, term.row = db, term.row-sources.a.Rows
 			}
 			if to.Data != nil {
-				t.level.AddScaled(to.Row(term.row), m.place(dy, r), term.weight)
+				t.level.AddScaled(to.Row(term.row), m.place(dy, r), m.weight(term))
+			}
+		}
+	}
+}
+
+func (t *Tape) backPool(x, y Tensor, p Pooling, dy kernel.Matrix) {
+	in, dx := matrixOf(x), t.gradients[x]
+	for r := range p.Windows.Kept {
+		t.level.AddScaled(dx.Row(r), dy.Row(r), 1)
+	}
+	if p.Filter == nil {
+		backMax(p.Windows, in, matrixOf(y), dx, dy)
+		return
+	}
+	filter, dFilter := matrixOf(p.Filter), t.gradients[p.Filter]
+	byRow, byTap := p.Windows.turned()
+	for head := 0; head < in.Cols; head += filter.Cols {
+		from := dy.Part(0, dy.Rows, head, filter.Cols)
+		for row, pairs := range byRow {
+			t.level.AddProducts(dx.Row(row)[head:][:filter.Cols], from, filter, pairs)
+		}
+		for tap := 0; dFilter.Data != nil && tap < len(byTap); tap++ {
+			t.level.AddProducts(dFilter.Row(tap), from, in.Part(0, in.Rows, head, filter.Cols), byTap[tap])
+		}
+	}
+}
+
+// backMax gives each gradient to the first element that reached the maximum.
+func backMax(w *Windows, x, y, dx, dy kernel.Matrix) {
+	for i, pairs := range w.pairs {
+		from := dy.Row(w.Kept + i)
+		for c, top := range y.Row(w.Kept + i) {
+			for _, pair := range pairs {
+				if row := int(pair[0]); x.Data[row*x.Stride+c] == top {
+					dx.Data[row*dx.Stride+c] += from[c]
+					break
+				}
 			}
 		}
 	}

@@ -1,19 +1,16 @@
 package taught
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
 	"slices"
 	"strconv"
 
-	"github.com/nlpodyssey/safetensors"
-
 	"tubelet/infer/kernel"
+	"tubelet/infer/nn"
 	"tubelet/infer/temporal"
 )
 
@@ -36,19 +33,13 @@ type header struct {
 	Checksum     string   `json:"crc32"`
 }
 
-type tensor struct {
-	name       string
-	rows, cols int
-	values     []float32
-}
-
-func (m *Model) tensors() (all []tensor) {
+func (m *Model) tensors() (all []*nn.Parameter) {
 	for i, p := range m.Postures {
-		all = append(all, tensor{"posture." + strconv.Itoa(i), 1, len(p), p})
+		all = append(all, &nn.Parameter{Name: "posture." + strconv.Itoa(i), Rows: 1, Cols: len(p), Values: p})
 	}
 	for i, l := range m.Learners {
 		for _, p := range l.Parameters.All {
-			all = append(all, tensor{fmt.Sprint("stream", i, ".", p.Name), p.Rows, p.Cols, p.Values})
+			all = append(all, &nn.Parameter{Name: fmt.Sprint("stream", i, ".", p.Name), Rows: p.Rows, Cols: p.Cols, Values: p.Values})
 		}
 	}
 	return all
@@ -56,28 +47,11 @@ func (m *Model) tensors() (all []tensor) {
 
 // Encode returns the model's file.
 func (m *Model) Encode() ([]byte, error) {
-	views := map[string]safetensors.TensorView{}
-	for _, t := range m.tensors() {
-		data, _ := binary.Append(nil, binary.LittleEndian, t.values)
-		view, err := safetensors.NewTensorView(safetensors.F32, []uint64{uint64(t.rows), uint64(t.cols)}, data)
-		if err != nil {
-			return nil, err
-		}
-		views[t.name] = view
-	}
-	h, err := json.Marshal(header{version, m.Encoder, m.Architecture.Name, m.Actions, m.checksum()})
+	h, err := json.Marshal(header{version, m.Encoder, m.Architecture.Name, m.Actions, nn.Checksum(m.tensors())})
 	if err != nil {
 		return nil, err
 	}
-	return safetensors.Serialize(views, map[string]string{metadataKey: string(h)})
-}
-
-func (m *Model) checksum() string {
-	hash := crc32.NewIEEE()
-	for _, t := range m.tensors() {
-		_ = binary.Write(hash, binary.LittleEndian, t.values)
-	}
-	return fmt.Sprintf("%08x", hash.Sum32())
+	return nn.Encode(m.tensors(), map[string]string{metadataKey: string(h)})
 }
 
 // Load reads a model's file. Its errors name it.
@@ -103,29 +77,17 @@ var errForeign = errors.New("this is not a whole file made by tubelet teach; cop
 // Decode is the inverse of Encode.
 func Decode(data []byte) (*Model, error) {
 	var h header
-	size, file, err := safetensors.ReadMetadata(data)
-	if err != nil || json.Unmarshal([]byte(file.Metadata()[metadataKey]), &h) != nil {
+	stored, metadata, err := nn.Decode(data)
+	if err != nil || json.Unmarshal([]byte(metadata[metadataKey]), &h) != nil {
 		return nil, errForeign
 	}
 	m := &Model{Encoder: h.Encoder, Architecture: temporal.Named(h.Architecture), Actions: h.Actions}
 	if h.Version > version {
 		return nil, fmt.Errorf("it has format %d, and this program reads up to %d; upgrade Tubelet", h.Version, version)
 	}
-	stored := file.Tensors()
 	first := stored["posture.0"]
-	if m.Architecture == nil || !sound(h) || first == nil || len(first.Shape) != 2 || !m.allocate(int(first.Shape[1])) {
-		return nil, errForeign
-	}
-	for _, t := range m.tensors() {
-		s := stored[t.name]
-		if s == nil || s.DType != safetensors.F32 || !slices.Equal(s.Shape, []uint64{uint64(t.rows), uint64(t.cols)}) {
-			return nil, errForeign
-		}
-		if _, err := binary.Decode(data[8+size+s.DataOffsets[0]:], binary.LittleEndian, t.values); err != nil {
-			return nil, errForeign
-		}
-	}
-	if m.checksum() != h.Checksum {
+	if m.Architecture == nil || !sound(h) || first == nil || !m.allocate(first.Cols) ||
+		stored.Fill(m.tensors()) != nil || nn.Checksum(m.tensors()) != h.Checksum {
 		return nil, errForeign
 	}
 	for _, l := range m.Learners {

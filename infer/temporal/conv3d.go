@@ -29,8 +29,8 @@ var conv3d = &Stream{
 			x := p.Linear(parts[1], cell, nn.Fused{Add: p.Mix(&spread, p.Linear(parts[0], frame, nn.Fused{}), nil)})
 			x, size := windows(p, x, [3]int{in[0].Rows, side, side}, [3]int{2, 1, 1})
 			x, size = windows(p, p.Linear(x, first, nn.Fused{}), size, [3]int{2, 2, 2})
-			x = p.Linear(x, second, nn.Fused{GELU: true})
-			return p.Linear(mean(p, x, size[0]*size[1]*size[2]), head, nn.Fused{Norm: norm, GELU: true})
+			x = p.Linear(x, second, nn.Fused{Activation: nn.QuickGELU})
+			return p.Linear(mean(p, x, size[0]*size[1]*size[2]), head, nn.Fused{Norm: norm, Activation: nn.QuickGELU})
 		}
 	},
 }

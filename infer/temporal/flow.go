@@ -32,8 +32,8 @@ var flowStream = &Stream{
 		first, second := s.Linear("conv.0", siteSize, width, 1), s.Linear("conv.1", width, width, 1)
 		third, head := s.Linear("conv.2", width, width, 1), s.Linear("head", width, outputs, 0.1)
 		return func(p nn.Pass, parts []nn.Tensor) nn.Tensor {
-			x := p.Linear(p.Linear(parts[0], first, nn.Fused{}), second, nn.Fused{GELU: true})
-			return p.Linear(mean(p, p.Linear(x, third, nn.Fused{GELU: true}), in[0].Rows), head, nn.Fused{})
+			x := p.Linear(p.Linear(parts[0], first, nn.Fused{}), second, nn.Fused{Activation: nn.QuickGELU})
+			return p.Linear(mean(p, p.Linear(x, third, nn.Fused{Activation: nn.QuickGELU}), in[0].Rows), head, nn.Fused{})
 		}
 	},
 }

@@ -16,8 +16,8 @@ var lateFusion = &Stream{
 		first, second := s.Linear("frame.0", in[0].Cols, width, 1), s.Linear("frame.1", width, width, 1)
 		head := s.Linear("head", width, outputs, 0.1)
 		return func(p nn.Pass, parts []nn.Tensor) nn.Tensor {
-			frames := p.Linear(p.Linear(parts[0], first, nn.Fused{}), second, nn.Fused{GELU: true})
-			return p.Linear(mean(p, frames, in[0].Rows), head, nn.Fused{GELU: true})
+			frames := p.Linear(p.Linear(parts[0], first, nn.Fused{}), second, nn.Fused{Activation: nn.QuickGELU})
+			return p.Linear(mean(p, frames, in[0].Rows), head, nn.Fused{Activation: nn.QuickGELU})
 		}
 	},
 }

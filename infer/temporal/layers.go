@@ -58,7 +58,10 @@ func newAttention(s *nn.Parameters, name string) nn.SelfAttention {
 func newBlock(s *nn.Parameters, name string) nn.Block {
 	return nn.Block{
 		Norm: s.Norm(name+".norm", width), Attention: newAttention(s, name),
-		MLP: nn.MLP{Norm: s.Norm(name+".mlp", width), Up: s.Linear(name+".up", width, 2*width, 1), Down: s.Linear(name+".down", 2*width, width, 0.3)},
+		MLP: nn.MLP{
+			Norm: s.Norm(name+".mlp", width), Activation: nn.QuickGELU,
+			Up: s.Linear(name+".up", width, 2*width, 1), Down: s.Linear(name+".down", 2*width, width, 0.3),
+		},
 	}
 }
 

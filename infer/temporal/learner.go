@@ -54,19 +54,13 @@ func (l *Learner) forward(p nn.Pass, batch []Features) nn.Tensor {
 	return l.network(p, parts)
 }
 
-func (l *Learner) softmax(logits []float32) []float32 {
-	p := slices.Clone(logits)[:l.classes]
-	kernel.Best().Softmax(p, 1)
-	return p
-}
-
 // Predict returns the probability of each class.
 func (l *Learner) Predict(f Features) []float32 {
 	p := cpu.Begin()
 	defer p.End()
 	logits, mean := l.forward(p, []Features{f}), make([]float32, l.classes)
 	for row := range rows(logits) {
-		for class, probability := range l.softmax(p.Read(logits, row)) {
+		for class, probability := range kernel.Probabilities(p.Read(logits, row)[:l.classes]) {
 			mean[class] += probability / float32(rows(logits))
 		}
 	}
@@ -113,14 +107,7 @@ func (l *Learner) Backward(batch []Example) (loss float64) {
 	logits := l.forward(tape, features)
 	n := rows(logits)
 	for row := range n {
-		for class, p := range l.softmax(tape.Read(logits, row)) {
-			want := l.Smoothing / float32(l.classes)
-			if class == batch[row*len(batch)/n].Class {
-				want += 1 - l.Smoothing
-			}
-			tape.Gradient(logits, row)[class] = (p - want) / float32(n)
-			loss -= float64(want) * math.Log(float64(p)+1e-30) / float64(n)
-		}
+		loss += tape.CrossEntropy(logits, row, nn.Smoothed(batch[row*len(batch)/n].Class, l.classes, l.Smoothing), n)
 	}
 	tape.Backward()
 	return loss

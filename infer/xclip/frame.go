@@ -62,7 +62,7 @@ func (f *frame) coarsen(m *nn.Mix, h granularity.Hybrid, keep int, key func(row 
 	}
 	tokens := make([]granularity.Token, len(f.fine))
 	for i, patch := range f.fine {
-		tokens[i] = granularity.Token{Query: 1 + i, Slot: 1 + patch}
+		tokens[i] = granularity.Token{Query: 1 + i, Queries: 1, Slot: 1 + patch}
 	}
 	scores := h.Score.Significance(&f.watch, visionWidth/headDepth, tokens, f.seed*layers+uint64(keep))
 	fine, units := h.Split(scores, keep, func(i int) []float32 { return key(from + 1 + i) })

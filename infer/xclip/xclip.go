@@ -162,5 +162,8 @@ func loadAttention(w nn.Weights, width int) nn.SelfAttention {
 }
 
 func loadMLP(w nn.Weights, width int, norm, up, down string) nn.MLP {
-	return nn.MLP{Norm: w.Norm(norm, width, epsilon), Up: w.Linear([]int{4 * width, width}, up), Down: w.Linear([]int{width, 4 * width}, down)}
+	return nn.MLP{
+		Norm: w.Norm(norm, width, epsilon), Activation: nn.QuickGELU,
+		Up: w.Linear([]int{4 * width, width}, up), Down: w.Linear([]int{width, 4 * width}, down),
+	}
 }

@@ -10,12 +10,15 @@ func main() {
 		s.product(true)
 		s.peak()
 		s.norm()
-		s.gelu()
+		s.gelu("quickGELU", 1.702)
+		s.gelu("gelu", 1.595016, 0.0740113, -0.000703034)
 		s.softmax()
 		s.bounds()
 		s.quantize()
 		s.addScaled()
 		s.dot()
+		s.raise()
+		s.addProducts()
 	}
 	build.Generate()
 }

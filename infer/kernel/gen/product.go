@@ -12,7 +12,7 @@ import (
 const tileType = `struct {
 	rows, steps int
 	x *byte
-	xStride int
+	xStride, xStep int
 	w *byte
 	wStep, wStrip int
 	ahead uintptr
@@ -115,7 +115,10 @@ func (s isa) accumulate(acc sums, integer bool, field func(string) reg.Register)
 	if s.wide() {
 		second = Mem{Base: w, Index: field("wStrip"), Scale: 1}
 	}
-	multiplyAdd := s.multiplyAdd(integer)
+	multiplyAdd, xStep := s.multiplyAdd(integer), Op(U8(4))
+	if !integer {
+		xStep = field("xStep")
+	}
 
 	loop := fmt.Sprint("step", len(acc))
 	Label(loop)
@@ -131,7 +134,7 @@ func (s isa) accumulate(acc sums, integer bool, field func(string) reg.Register)
 		multiplyAdd(right, v, a[1])
 	}
 	for _, p := range x {
-		ADDQ(U8(4), p)
+		ADDQ(xStep, p)
 	}
 	ADDQ(step, w)
 	ADDQ(aheadStep, ahead)

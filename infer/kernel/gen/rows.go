@@ -64,13 +64,22 @@ func (s isa) exp2() func(v reg.VecVirtual) {
 	}
 }
 
-func (s isa) gelu() {
-	s.begin("gelu", "func(dst, x []float32)")
+// gelu writes x * sigmoid(x * slope(x * x)), for a polynomial slope; kernel.Activation repeats the terms.
+func (s isa) gelu(name string, slope ...float64) {
+	s.begin(name, "func(dst, x []float32)")
 	dst, x := base("dst"), base("x")
-	exp2, slope, one := s.exp2(), s.constant(-1.702*math.Log2E), s.constant(1)
+	term := func(i int) reg.VecVirtual { return s.constant(float32(-math.Log2E * slope[i])) }
+	exp2, first, one := s.exp2(), term(0), s.constant(1)
 	s.each(func(_ int, at at) {
-		v, e := s.load(at(x)), s.vec()
-		VMULPS(slope, v, e)
+		v, e, gain := s.load(at(x)), s.vec(), first
+		if len(slope) > 1 { // the registers cannot hold these constants too
+			VMULPS(v, v, e)
+			VMINPS(s.constant(49), e, e)
+			gain = term(2)
+			VFMADD213PS(term(1), e, gain)
+			VFMADD213PS(first, e, gain)
+		}
+		VMULPS(gain, v, e)
 		exp2(e)
 		VADDPS(one, e, e)
 		VDIVPS(e, v, v)
@@ -170,5 +179,53 @@ func (s isa) dot() {
 	acc := s.partials(s.zero)
 	s.each(func(p int, at at) { VFMADD231PS(at(x), s.load(at(y)), acc[p]) })
 	Store(s.reduce(VADDPS, acc).AsX(), ReturnIndex(0))
+	end()
+}
+
+func (s isa) raise() {
+	s.begin("raise", "func(dst, x []float32)")
+	dst, x := base("dst"), base("x")
+	s.each(func(_ int, at at) {
+		v := s.load(at(dst))
+		VMAXPS(at(x), v, v)
+		VMOVUPS(v, at(dst))
+	})
+	end()
+}
+
+// addProducts keeps a block of sums in registers while it runs through the pairs. Strides are in bytes.
+func (s isa) addProducts() {
+	s.begin("addProducts", "func(x []float32, a, b *float32, aStride, bStride int, pairs [][2]int32)")
+	x, left := base("x"), Load(Param("x").Len(), GP64())
+	from := [2]reg.Register{Load(Param("a"), GP64()), Load(Param("b"), GP64())}
+	strides := [2]reg.Register{Load(Param("aStride"), GP64()), Load(Param("bStride"), GP64())}
+	Label("block")
+	var acc []reg.VecVirtual
+	for part := range block / s.lanes {
+		acc = append(acc, s.load(Mem{Base: x, Disp: part * s.bytes()}))
+	}
+	pair, count := base("pairs"), Load(Param("pairs").Len(), GP64())
+	Label("pair")
+	var rows [2]Mem
+	for i := range rows {
+		offset := GP64()
+		MOVLQSX(Mem{Base: pair, Disp: 4 * i}, offset)
+		IMULQ(strides[i], offset)
+		rows[i] = Mem{Base: from[i], Index: offset, Scale: 1}
+	}
+	for part, sum := range acc {
+		VFMADD231PS(rows[1].Offset(part*s.bytes()), s.load(rows[0].Offset(part*s.bytes())), sum)
+	}
+	ADDQ(U8(8), pair)
+	DECQ(count)
+	JNZ(LabelRef("pair"))
+	for part, sum := range acc {
+		VMOVUPS(sum, Mem{Base: x, Disp: part * s.bytes()})
+	}
+	for _, p := range []reg.Register{x, from[0], from[1]} {
+		ADDQ(U32(4*block), p)
+	}
+	SUBQ(U8(block), left)
+	JG(LabelRef("block"))
 	end()
 }
