@@ -49,12 +49,16 @@ func (b Box) paint(f *decode.Frame) {
 	}
 }
 
-// CentreSquare returns the largest square in the middle of a frame.
-func CentreSquare(f decode.Frame) decode.Frame {
-	side, whole := min(f.Width, f.Height), f
+// Square returns a square of a frame. It lies some share of the way along the long side, and in the
+// middle of the short one.
+func Square(f decode.Frame, side int, along float64) decode.Frame {
+	whole, left, top := f, int(along*float64(f.Width-side)), (f.Height-side)/2
+	if f.Height > f.Width {
+		left, top = (f.Width-side)/2, int(along*float64(f.Height-side))
+	}
 	f.Width, f.Height, f.Pix = side, side, make([]byte, 0, 3*side*side)
 	for y := range side {
-		first := (y+(whole.Height-side)/2)*whole.Width + (whole.Width-side)/2
+		first := (top+y)*whole.Width + left
 		f.Pix = append(f.Pix, whole.Pix[3*first:3*(first+side)]...)
 	}
 	return f

@@ -65,8 +65,8 @@ actions:
   #fall:
 
 clip:
-  # How much video is judged at once: 250ms to 60s.
-  length: 2s
+  # How much video is judged at once: 250ms to 60s. Default: the model's, 2s for xclip.
+  #length: 2s
   # The time between the starts of clips: from 250ms to the length.
   hop: 500ms
 
@@ -132,7 +132,8 @@ notify:
     # How long a camera, NATS or the disk is out of order before that is posted.
     #outage: 1m
 
-# xclip, which is downloaded on first use, or a folder that holds its files.
+# xclip or mvit_v2_s, which are downloaded on first use; a folder with the files
+# of xclip; a .pth file of mvit_v2_s; or a file made by `tubelet train`.
 model: xclip
 # The folder for evidence, the outbox and the embedded server's store. Empty: your state folder.
 data: ""

@@ -13,7 +13,12 @@ import (
 // File sends the frames of a video file to out, waiting for each to be taken. It does not close out.
 // Damaged frames are left out. A file that is cut off gives the frames that it has, and then an error.
 func File(ctx context.Context, path string, o Options, out chan<- Frame) error {
-	return eachFrame(ctx, path, o, false, func(f Frame) error { return send(ctx, out, f) })
+	return Each(ctx, path, o, func(f Frame) error { return send(ctx, out, f) })
+}
+
+// Each is File with a function, which stops it by failing.
+func Each(ctx context.Context, path string, o Options, use func(Frame) error) error {
+	return eachFrame(ctx, path, o, false, use)
 }
 
 func eachFrame(ctx context.Context, path string, o Options, keepDamaged bool, use func(Frame) error) error {

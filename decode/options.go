@@ -34,6 +34,8 @@ type Options struct {
 	Rotate int
 	// Aspect overrides the display shape: width over height of the upright picture. 0 keeps the source's.
 	Aspect float64
+	// For, if set, takes only so much of a file, beginning at From. Times count from there.
+	From, For time.Duration
 	// HWAccel is a value for FFmpeg's -hwaccel, such as "auto" or "vaapi". By default none is used.
 	HWAccel string
 	// Timeout is how long a live decoder may take packets and give no frame. It defaults to 6 s.
@@ -106,6 +108,9 @@ func (o Options) args(input []string) []string {
 	args := []string{"-copyts", "-filter_threads", "1"}
 	if o.HWAccel != "" {
 		args = append(args, "-hwaccel", o.HWAccel)
+	}
+	if o.For > 0 {
+		args = append(args, "-ss", fmt.Sprintf("%.3f", o.From.Seconds()), "-t", fmt.Sprintf("%.3f", o.For.Seconds()))
 	}
 	return append(append(args, input...),
 		"-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-vf", o.filters(), "-noautoscale",

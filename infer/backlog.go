@@ -18,6 +18,7 @@ const (
 // backlog is a source's clips that wait for the model.
 type backlog struct {
 	live   bool
+	afresh bool // thinning would save nothing
 	clips  []waitingClip
 	newest *decode.Frame   // of all clips so far
 	taken  []*decode.Frame // the frames of the last clip taken
@@ -61,7 +62,7 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 	b.drop(now)
 	b.behind = false
 	for _, c := range b.clips[:min(n, len(b.clips))] {
-		if b.shed > 0 {
+		if b.shed > 0 && !b.afresh {
 			c.Clip = b.thin(c)
 		}
 		clips, b.taken = append(clips, c.Clip), c.Frames

@@ -16,6 +16,8 @@ type Input struct {
 	Frames int
 	Length time.Duration
 	clipper.Size
+	// Afresh says that a clip costs the same however many of its frames were in the one before.
+	Afresh bool
 }
 
 // Model recognises actions in clips.
@@ -64,6 +66,8 @@ type Reading struct {
 	Vector []float32
 	// Frames has what the model made of each frame, before it looked across time.
 	Frames []*Encoding
+	// MultiplyAdds is what the clip cost, if it shared no work with others.
+	MultiplyAdds int
 }
 
 // Encoding is what a model makes of one frame. Frames that it cannot tell apart may share one.

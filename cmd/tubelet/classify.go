@@ -16,7 +16,7 @@ import (
 
 type classifyCommand struct {
 	Videos []string `arg:"" name:"video" help:"Video files."`
-	Exact  bool     `help:"The published model: float32, 8 frames spread over the video, centre crop."`
+	Exact  bool     `help:"The published model: float32, centre crop, and 8 frames spread over the video, or for MgMViT 5 clips."`
 	commonFlags
 	actionFlags
 	cameraFlags

@@ -3,9 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 
 	"tubelet/internal/eval"
@@ -14,11 +12,19 @@ import (
 
 type evalCommand struct {
 	datasetFlags
-	HTML string `name:"html" placeholder:"FILE" help:"Also write a page with threshold curves and a timeline for each video."`
+	HTML  string          `name:"html" placeholder:"FILE" help:"Also write a page with threshold curves and a timeline for each video."`
+	Views *pipeline.Views `placeholder:"CROPSxCLIPS" help:"Give top-1 and top-5 accuracy instead, averaging views as the MgMViT paper does: 1x5 for Kinetics."`
 	commonFlags
 	actionFlags
 	cameraFlags
 	modelFlags
+}
+
+func (c *evalCommand) Validate() error {
+	if c.Views != nil && (c.HTML+c.Preset+c.Camera != "" || len(c.Action)+len(c.Taught) > 0) {
+		return errors.New("--views ranks all of the model's classes in the whole picture; leave out --html, --camera and the actions")
+	}
+	return nil
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
@@ -34,16 +40,19 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.Views != nil {
+		ranking, err := eval.Rank(ctx, recogniser.Player(ctx, cfg, c.camera), *c.Views, videos, os.Stderr)
+		if err != nil {
+			return err
+		}
+		return printResult(ranking, c.JSON)
+	}
 	setup, scored, err := eval.Run(ctx, recogniser, cfg, c.camera, videos, os.Stderr)
 	if err != nil {
 		return err
 	}
 	report := setup.Measure(scored)
-	if c.JSON {
-		err = json.NewEncoder(os.Stdout).Encode(report)
-	} else {
-		_, err = fmt.Print(report)
-	}
+	err = printResult(report, c.JSON)
 	if c.HTML != "" {
 		var page bytes.Buffer
 		err = errors.Join(err, setup.WritePage(&page, report, scored), os.WriteFile(c.HTML, page.Bytes(), 0o644))

@@ -35,7 +35,7 @@ type cameraFlags struct {
 
 type modelFlags struct {
 	Zoom        string `placeholder:"auto|off" help:"auto follows small moving people with close views."`
-	Model       string `placeholder:"NAME_OR_PATH" help:"xclip, which is downloaded on first use, or a folder that holds its files."`
+	Model       string `placeholder:"NAME_OR_PATH" help:"xclip or mvit_v2_s, which are downloaded on first use, a copy of either, or a file made by tubelet train."`
 	Granularity string `placeholder:"multi|full" help:"full turns every token saving off."`
 	Precision   string `placeholder:"int8|float32" help:"The model's arithmetic."`
 	Kernels     string `placeholder:"auto|avx512|avx2|go" env:"TUBELET_KERNELS" help:"The instruction set."`

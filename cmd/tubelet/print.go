@@ -10,6 +10,14 @@ import (
 	"tubelet/publish"
 )
 
+func printResult(r fmt.Stringer, asJSON bool) error {
+	if asJSON {
+		return json.NewEncoder(os.Stdout).Encode(r)
+	}
+	_, err := fmt.Print(r)
+	return err
+}
+
 // printEvent gives people a line for each start and end, and programs one for each message.
 func printEvent(e publish.Event, asJSON bool) error {
 	if asJSON {

@@ -88,7 +88,7 @@ func announce(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs) {
 		actions = append(actions, fmt.Sprintf("%q", a.Name))
 	}
 	what := some(actions)
-	if len(cfg.Actions) == 0 {
+	if len(cfg.Actions) == 0 && r.Classes == nil {
 		what = strings.Join(append(actions[action.Classes:], "the 400 Kinetics actions"), " and ")
 	}
 	fmt.Fprintf(os.Stderr, "Watching %s for %s (%s kernels, %d threads).\n", some(cameras), what, r.Kernels, r.Threads)

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 
 	"tubelet/decode"
@@ -60,9 +58,5 @@ func (c *teachCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return json.NewEncoder(os.Stdout).Encode(result)
-	}
-	_, err = fmt.Print(result)
-	return err
+	return printResult(result, c.JSON)
 }

@@ -6,6 +6,7 @@ import (
 
 	"tubelet/clipper"
 	"tubelet/infer"
+	"tubelet/infer/kernel"
 	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
 )
@@ -50,11 +51,16 @@ func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float
 		}
 	}
 	scores, bar := make([]float32, len(j.actions)), sync.OnceValue(func() float32 { return wordsBar(r.Logits) })
+	shares := sync.OnceValue(func() []float32 { return kernel.Probabilities(r.Logits) })
 	for i, action := range j.actions {
 		switch a := &j.set.Actions[action]; {
 		case j.modelOf[i] >= 0:
 			if !v.Covered { // what was learned close up is only guessed from afar
 				scores[i] = byModel[j.modelOf[i]][a.Class]
+			}
+		case a.Own:
+			if !v.Covered && (!a.Moves || !(temporal.Clip{Motion: v.Motion}).Still()) {
+				scores[i] = shares()[a.Class]
 			}
 		case a.Words != "":
 			scores[i] = j.set.wordsScore(action, r.Logits, bar())

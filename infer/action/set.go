@@ -14,7 +14,7 @@ import (
 )
 
 // Action is something to watch for: words, a change From some words To others, or a Class that a
-// model was Taught. With none of them, Name is a Kinetics label.
+// model was Taught or that is the model's Own. With none of them, Name is a Kinetics label.
 type Action struct {
 	Name     string
 	Words    string
@@ -22,7 +22,10 @@ type Action struct {
 	// Unless lists what must match worse than Words, or than To.
 	Unless []string
 	Taught *taught.Model
+	Own    bool
 	Class  int
+	// Moves says that an Own class scores 0 in a still picture, as the model has none for that.
+	Moves bool
 }
 
 // Stays is how long the action's change must last for it to count. It is 0 if it leaves none.
@@ -80,7 +83,9 @@ func (s *Set) Label(action int) int {
 }
 
 // IsKinetics reports whether the action needs the model's shortlist.
-func (a Action) IsKinetics() bool { return a.Words == "" && len(a.To) == 0 && a.Taught == nil }
+func (a Action) IsKinetics() bool {
+	return a.Words == "" && len(a.To) == 0 && a.Taught == nil && !a.Own
+}
 
 func (s *Set) mean(phrases []string) []float32 {
 	var vectors [][]float32

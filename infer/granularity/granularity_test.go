@@ -11,16 +11,12 @@ import (
 )
 
 func TestSignificance(t *testing.T) {
-	w := &nn.Watch{
-		Queries:    3,
-		Weights:    []float32{0.5, 0.4, 0.1 /**/, 0.1, 0.3, 0.6 /**/, 0.2, 0.1, 0.7},
-		ValueNorms: []float32{9, 1, 6},
-	}
+	w := &nn.Watch{First: []float32{0.5, 0.4, 0.1}, Received: []float32{0.3, 0.5, 0.7}, ValueNorms: []float32{9, 1, 6}}
 	for score, want := range map[Score][]float32{
 		ClassAttention: {0.4 / 1.0, 0.6 / 1.0},
 		SelfAttention:  {0.5 / 1.2, 0.7 / 1.2},
 	} {
-		got := score.Significance(w, 1, []Token{{1, 1, 1}, {2, 1, 2}}, 0)
+		got := score.Significance(w, 1, []int{1, 2}, 0)
 		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
 			t.Errorf("score %d: got %v, want %v", score, got, want)
 		}

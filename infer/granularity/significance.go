@@ -21,41 +21,19 @@ const (
 	Random
 )
 
-// Token is a candidate's place in its span of attention, whose first query is the class token.
-// A pooled key stands for several Queries, from Query on.
-type Token struct{ Query, Queries, Slot int }
-
-// Queries is how many rows of the attention matrix the score needs, in a span with that many.
-func (s Score) Queries(rows int) int {
-	if s == SelfAttention {
-		return rows
-	}
-	return 1
-}
-
-// Significance scores the tokens, over all heads, so that the scores add up to one. Only Random
-// uses the seed.
-func (s Score) Significance(w *nn.Watch, heads int, tokens []Token, seed uint64) []float32 {
-	scores, slots := make([]float32, len(tokens)), len(w.ValueNorms)/heads
-	random := rand.New(rand.NewPCG(seed, 0))
+// Significance scores some slots of a span whose first query is the class token, over all heads, so
+// that the scores add up to one. SelfAttention needs the watch's Own, and only Random uses the seed.
+func (s Score) Significance(w *nn.Watch, heads int, slots []int, seed uint64) []float32 {
+	scores, random := make([]float32, len(slots)), rand.New(rand.NewPCG(seed, 0))
 	var total float32
-	received := make([]float32, slots)
-	for row := 0; s == SelfAttention && row < heads*w.Queries; row++ {
-		for slot, weight := range w.Weights[row*slots:][:slots] {
-			received[slot] += weight
-		}
-	}
-	for i, t := range tokens {
-		sum := received[t.Slot] + 1e-20
-		for h := range heads {
-			column := w.Weights[h*w.Queries*slots+t.Slot:]
+	for i, slot := range slots {
+		sum := float32(1e-20)
+		for at := slot; at < len(w.First); at += len(w.First) / heads {
 			switch s {
 			case ClassAttention:
-				sum += column[0] * w.ValueNorms[h*slots+t.Slot]
+				sum += w.First[at] * w.ValueNorms[at]
 			case SelfAttention:
-				for q := t.Query; q < t.Query+t.Queries; q++ {
-					sum = max(sum-column[q*slots], 1e-20)
-				}
+				sum += w.Received[at]
 			case Random:
 				sum = 1 - random.Float32()
 			}

@@ -13,8 +13,13 @@ import (
 
 // cacheRoot follows huggingface_hub, which uses ~/.cache on every system and expands ~ and variables.
 func cacheRoot() (string, error) {
-	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache"), "huggingface"))
-	root := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))
+	home := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cacheHome(), "huggingface"))
+	return expand(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")))
+}
+
+func cacheHome() string { return cmp.Or(os.Getenv("XDG_CACHE_HOME"), "~/.cache") }
+
+func expand(root string) (string, error) {
 	root = os.ExpandEnv(root)
 	if first, rest, _ := strings.Cut(filepath.ToSlash(root), "/"); first == "~" {
 		user, err := os.UserHomeDir()

@@ -52,11 +52,11 @@ var plain = set{
 			dst[i] += scale * v
 		}
 	},
-	dot: func(x, y []float32) (sum float32) {
-		for i, v := range x {
-			sum += v * y[i]
+	dot: plainDot,
+	dots: func(dst, x []float32, y *float32, step int) {
+		for i := range dst {
+			dst[i] = plainDot(x, unsafe.Slice(offset[float32](y, i*step), len(x)))
 		}
-		return sum
 	},
 	raise: func(dst, x []float32) {
 		for i, v := range x {
@@ -71,6 +71,13 @@ var plain = set{
 			}
 		}
 	},
+}
+
+func plainDot(x, y []float32) (sum float32) {
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
 }
 
 // offset reads a T some bytes past p.

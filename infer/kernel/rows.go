@@ -12,6 +12,7 @@ type set struct {
 	quantize    func(dst []uint8, x []float32, gain, zero float32)
 	addScaled   func(dst, x []float32, scale float32)
 	dot         func(x, y []float32) float32
+	dots        func(dst, x []float32, y *float32, step int)
 	raise       func(dst, x []float32)
 	addProducts func(dst []float32, a, b *float32, aStride, bStride int, pairs [][2]int32)
 }
@@ -46,6 +47,12 @@ func (l Level) AddScaled(dst, x []float32, scale float32) {
 
 // Dot returns the inner product.
 func (l Level) Dot(x, y []float32) float32 { return sets[l].dot(x, y[:whole(x)]) }
+
+// Dots writes the inner products of x with some rows of a matrix: one, and those that follow it by a step.
+func (l Level) Dots(dst, x []float32, m Matrix, row, step int) {
+	_ = m.Row(row + step*(len(dst)-1))[whole(x)-1]
+	sets[l].dots(dst, x, &m.Row(row)[0], 4*step*m.Stride)
+}
 
 // Raise sets each element of dst to the greater of it and x's.
 func (l Level) Raise(dst, x []float32) { sets[l].raise(dst[:whole(x)], x) }

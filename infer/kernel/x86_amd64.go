@@ -76,6 +76,9 @@ func addScaledAVX2(dst []float32, x []float32, scale float32)
 func dotAVX2(x []float32, y []float32) float32
 
 //go:noescape
+func dotsAVX2(dst []float32, x []float32, y *float32, step int)
+
+//go:noescape
 func raiseAVX2(dst []float32, x []float32)
 
 //go:noescape
@@ -151,6 +154,9 @@ func addScaledAVX512(dst []float32, x []float32, scale float32)
 
 //go:noescape
 func dotAVX512(x []float32, y []float32) float32
+
+//go:noescape
+func dotsAVX512(dst []float32, x []float32, y *float32, step int)
 
 //go:noescape
 func raiseAVX512(dst []float32, x []float32)

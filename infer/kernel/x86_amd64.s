@@ -1237,14 +1237,13 @@ DATA c9c4d71c2<>+0(SB)/4, $0x9c4d71c2
 GLOBL c9c4d71c2<>(SB), RODATA|NOPTR, $4
 
 // func normAVX2(dst []float32, x []float32, gain []float32, bias []float32, share float32, epsilon float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·normAVX2(SB), NOSPLIT, $0-104
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         gain_base+48(FP), DX
 	MOVQ         bias_base+72(FP), BX
-	MOVSS        share+96(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS share+96(FP), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
@@ -1298,8 +1297,7 @@ loop2:
 	VADDPS       Y3, Y2, Y2
 	VPERMILPS    $0xb1, Y2, Y3
 	VADDPS       Y3, Y2, Y2
-	MOVSS        epsilon+100(FP), X3
-	VBROADCASTSS X3, Y3
+	VBROADCASTSS epsilon+100(FP), Y3
 	VFMADD213PS  Y3, Y0, Y2
 	VSQRTPS      Y2, Y2
 	VBROADCASTSS c3f800000<>+0(SB), Y0
@@ -1605,7 +1603,7 @@ DATA cbddaad3d<>+0(SB)/4, $0xbddaad3d
 GLOBL cbddaad3d<>(SB), RODATA|NOPTR, $4
 
 // func softmaxAVX2(x []float32, scale float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-28
 	MOVQ    x_base+0(FP), AX
 	VMOVUPS (AX), Y0
@@ -1632,8 +1630,7 @@ loop6:
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	MOVSS        scale+24(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS scale+24(FP), Y1
 	VBROADCASTSS cbfb8aa3b<>+0(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VBROADCASTSS cc2700000<>+0(SB), Y2
@@ -1751,7 +1748,7 @@ DATA cbfb8aa3b<>+0(SB)/4, $0xbfb8aa3b
 GLOBL cbfb8aa3b<>(SB), RODATA|NOPTR, $4
 
 // func boundsAVX2(x []float32) (low float32, high float32)
-// Requires: AVX, SSE
+// Requires: AVX
 TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_base+0(FP), AX
 	VXORPS Y0, Y0, Y0
@@ -1790,7 +1787,7 @@ loop9:
 	VMINPS     Y1, Y0, Y0
 	VPERMILPS  $0xb1, Y0, Y1
 	VMINPS     Y1, Y0, Y0
-	MOVSS      X0, low+24(FP)
+	VMOVSS     X0, low+24(FP)
 	VMAXPS     Y5, Y4, Y4
 	VMAXPS     Y6, Y4, Y4
 	VMAXPS     Y7, Y4, Y4
@@ -1800,19 +1797,17 @@ loop9:
 	VMAXPS     Y0, Y4, Y4
 	VPERMILPS  $0xb1, Y4, Y0
 	VMAXPS     Y0, Y4, Y4
-	MOVSS      X4, high+28(FP)
+	VMOVSS     X4, high+28(FP)
 	VZEROUPPER
 	RET
 
 // func quantizeAVX2(dst []uint8, x []float32, gain float32, zero float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	MOVSS        gain+48(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        zero+52(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS gain+48(FP), Y0
+	VBROADCASTSS zero+52(FP), Y1
 	VPMOVZXBD    unpack<>+0(SB), Y2
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
@@ -1845,12 +1840,11 @@ DATA unpack<>+0(SB)/8, $0x0703060205010400
 GLOBL unpack<>(SB), RODATA|NOPTR, $8
 
 // func addScaledAVX2(dst []float32, x []float32, scale float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-52
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	MOVSS        scale+48(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS scale+48(FP), Y0
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
@@ -1874,7 +1868,7 @@ loop11:
 	RET
 
 // func dotAVX2(x []float32, y []float32) float32
-// Requires: AVX, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -1906,7 +1900,53 @@ loop12:
 	VADDPS      Y1, Y0, Y0
 	VPERMILPS   $0xb1, Y0, Y1
 	VADDPS      Y1, Y0, Y0
-	MOVSS       X0, ret+48(FP)
+	VMOVSS      X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(dst []float32, x []float32, y *float32, step int)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y+48(FP), BX
+	MOVQ step+56(FP), SI
+
+row:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   x_len+32(FP), DI
+	XORQ   R8, R8
+
+loop13:
+	VMOVUPS     (BX)(R8*4), Y4
+	VFMADD231PS (DX)(R8*4), Y4, Y0
+	VMOVUPS     32(BX)(R8*4), Y4
+	VFMADD231PS 32(DX)(R8*4), Y4, Y1
+	VMOVUPS     64(BX)(R8*4), Y4
+	VFMADD231PS 64(DX)(R8*4), Y4, Y2
+	VMOVUPS     96(BX)(R8*4), Y4
+	VFMADD231PS 96(DX)(R8*4), Y4, Y3
+	ADDQ        $0x20, R8
+	CMPQ        R8, DI
+	JL          loop13
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	VPERM2F128  $0x01, Y0, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPERMILPS   $0x4e, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VPERMILPS   $0xb1, Y0, Y1
+	VADDPS      Y1, Y0, Y0
+	VMOVSS      X0, (AX)
+	ADDQ        $0x04, AX
+	ADDQ        SI, BX
+	DECQ        CX
+	JNZ         row
 	VZEROUPPER
 	RET
 
@@ -1918,7 +1958,7 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORQ BX, BX
 
-loop13:
+loop14:
 	VMOVUPS (AX)(BX*4), Y0
 	VMAXPS  (CX)(BX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(BX*4)
@@ -1933,7 +1973,7 @@ loop13:
 	VMOVUPS Y0, 96(AX)(BX*4)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      loop13
+	JL      loop14
 	VZEROUPPER
 	RET
 
@@ -6321,25 +6361,24 @@ step:
 	RET
 
 // func normAVX512(dst []float32, x []float32, gain []float32, bias []float32, share float32, epsilon float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·normAVX512(SB), NOSPLIT, $0-104
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         gain_base+48(FP), DX
 	MOVQ         bias_base+72(FP), BX
-	MOVSS        share+96(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS share+96(FP), Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop14:
+loop15:
 	VADDPS     (CX)(DI*4), Z1, Z1
 	VADDPS     64(CX)(DI*4), Z2, Z2
 	ADDQ       $0x20, DI
 	CMPQ       DI, SI
-	JL         loop14
+	JL         loop15
 	VADDPS     Z2, Z1, Z1
 	VSHUFF32X4 $0x4e, Z1, Z1, Z2
 	VADDPS     Z2, Z1, Z1
@@ -6355,14 +6394,14 @@ loop14:
 	MOVQ       x_len+32(FP), SI
 	XORQ       DI, DI
 
-loop15:
+loop16:
 	VSUBPS       (CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       64(CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         $0x20, DI
 	CMPQ         DI, SI
-	JL           loop15
+	JL           loop16
 	VADDPS       Z3, Z2, Z2
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VADDPS       Z3, Z2, Z2
@@ -6372,8 +6411,7 @@ loop15:
 	VADDPS       Z3, Z2, Z2
 	VPERMILPS    $0xb1, Z2, Z3
 	VADDPS       Z3, Z2, Z2
-	MOVSS        epsilon+100(FP), X3
-	VBROADCASTSS X3, Z3
+	VBROADCASTSS epsilon+100(FP), Z3
 	VFMADD213PS  Z3, Z0, Z2
 	VSQRTPS      Z2, Z2
 	VBROADCASTSS c3f800000<>+0(SB), Z0
@@ -6381,7 +6419,7 @@ loop15:
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop16:
+loop17:
 	VMOVUPS     (CX)(DI*4), Z0
 	VSUBPS      Z1, Z0, Z0
 	VMULPS      Z2, Z0, Z0
@@ -6396,7 +6434,7 @@ loop16:
 	VMOVUPS     Z0, 64(AX)(DI*4)
 	ADDQ        $0x20, DI
 	CMPQ        DI, SI
-	JL          loop16
+	JL          loop17
 	VZEROUPPER
 	RET
 
@@ -6419,7 +6457,7 @@ TEXT ·quickGELUAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop17:
+loop18:
 	VMOVUPS     (CX)(BX*4), Z11
 	VMULPS      Z9, Z11, Z12
 	VMAXPS      Z0, Z12, Z12
@@ -6458,7 +6496,7 @@ loop17:
 	VMOVUPS     Z11, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop17
+	JL          loop18
 	VZEROUPPER
 	RET
 
@@ -6481,7 +6519,7 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop18:
+loop19:
 	VMOVUPS      (CX)(BX*4), Z11
 	VMULPS       Z11, Z11, Z12
 	VBROADCASTSS c42440000<>+0(SB), Z13
@@ -6534,12 +6572,12 @@ loop18:
 	VMOVUPS      Z11, 64(AX)(BX*4)
 	ADDQ         $0x20, BX
 	CMPQ         BX, DX
-	JL           loop18
+	JL           loop19
 	VZEROUPPER
 	RET
 
 // func softmaxAVX512(x []float32, scale float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·softmaxAVX512(SB), NOSPLIT, $0-28
 	MOVQ    x_base+0(FP), AX
 	VMOVUPS (AX), Z0
@@ -6547,12 +6585,12 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-28
 	MOVQ    x_len+8(FP), CX
 	XORQ    DX, DX
 
-loop19:
+loop20:
 	VMAXPS       (AX)(DX*4), Z0, Z0
 	VMAXPS       64(AX)(DX*4), Z1, Z1
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop19
+	JL           loop20
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -6562,8 +6600,7 @@ loop19:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	MOVSS        scale+24(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS scale+24(FP), Z1
 	VBROADCASTSS cbfb8aa3b<>+0(SB), Z2
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS cc2700000<>+0(SB), Z2
@@ -6579,7 +6616,7 @@ loop19:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop20:
+loop21:
 	VSUBPS       (AX)(DX*4), Z0, Z12
 	VMULPS       Z1, Z12, Z12
 	VMAXPS       Z2, Z12, Z12
@@ -6616,7 +6653,7 @@ loop20:
 	VMOVUPS      Z12, 64(AX)(DX*4)
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop20
+	JL           loop21
 	VSHUFF32X4   $0x4e, Z11, Z11, Z0
 	VADDPS       Z0, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z0
@@ -6630,19 +6667,19 @@ loop20:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop21:
+loop22:
 	VMULPS  (AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, (AX)(DX*4)
 	VMULPS  64(AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, 64(AX)(DX*4)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JL      loop21
+	JL      loop22
 	VZEROUPPER
 	RET
 
 // func boundsAVX512(x []float32) (low float32, high float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_base+0(FP), AX
 	VXORPS Z0, Z0, Z0
@@ -6652,7 +6689,7 @@ TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	XORQ   DX, DX
 
-loop22:
+loop23:
 	VMOVUPS    (AX)(DX*4), Z4
 	VMINPS     Z4, Z0, Z0
 	VMAXPS     Z4, Z2, Z2
@@ -6661,7 +6698,7 @@ loop22:
 	VMAXPS     Z4, Z3, Z3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         loop22
+	JL         loop23
 	VMINPS     Z1, Z0, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
@@ -6671,7 +6708,7 @@ loop22:
 	VMINPS     Z1, Z0, Z0
 	VPERMILPS  $0xb1, Z0, Z1
 	VMINPS     Z1, Z0, Z0
-	MOVSS      X0, low+24(FP)
+	VMOVSS     X0, low+24(FP)
 	VMAXPS     Z3, Z2, Z2
 	VSHUFF32X4 $0x4e, Z2, Z2, Z0
 	VMAXPS     Z0, Z2, Z2
@@ -6681,24 +6718,22 @@ loop22:
 	VMAXPS     Z0, Z2, Z2
 	VPERMILPS  $0xb1, Z2, Z0
 	VMAXPS     Z0, Z2, Z2
-	MOVSS      X2, high+28(FP)
+	VMOVSS     X2, high+28(FP)
 	VZEROUPPER
 	RET
 
 // func quantizeAVX512(dst []uint8, x []float32, gain float32, zero float32)
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·quantizeAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	MOVSS        gain+48(FP), X0
-	VBROADCASTSS X0, Z0
-	MOVSS        zero+52(FP), X1
-	VBROADCASTSS X1, Z1
+	VBROADCASTSS gain+48(FP), Z0
+	VBROADCASTSS zero+52(FP), Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop23:
+loop24:
 	VMOVUPS     (CX)(BX*4), Z3
 	VFMADD213PS Z1, Z0, Z3
 	VCVTPS2DQ   Z3, Z3
@@ -6711,21 +6746,20 @@ loop23:
 	VPMOVUSDB   Z3, 16(AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop23
+	JL          loop24
 	VZEROUPPER
 	RET
 
 // func addScaledAVX512(dst []float32, x []float32, scale float32)
-// Requires: AVX, AVX512F, SSE
+// Requires: AVX, AVX512F
 TEXT ·addScaledAVX512(SB), NOSPLIT, $0-52
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	MOVSS        scale+48(FP), X0
-	VBROADCASTSS X0, Z0
+	VBROADCASTSS scale+48(FP), Z0
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop24:
+loop25:
 	VMOVUPS     (AX)(BX*4), Z1
 	VFMADD231PS (CX)(BX*4), Z0, Z1
 	VMOVUPS     Z1, (AX)(BX*4)
@@ -6734,12 +6768,12 @@ loop24:
 	VMOVUPS     Z1, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop24
+	JL          loop25
 	VZEROUPPER
 	RET
 
 // func dotAVX512(x []float32, y []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F, SSE
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -6748,14 +6782,14 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 
-loop25:
+loop26:
 	VMOVUPS     (CX)(BX*4), Z2
 	VFMADD231PS (AX)(BX*4), Z2, Z0
 	VMOVUPS     64(CX)(BX*4), Z2
 	VFMADD231PS 64(AX)(BX*4), Z2, Z1
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop25
+	JL          loop26
 	VADDPS      Z1, Z0, Z0
 	VSHUFF32X4  $0x4e, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
@@ -6765,7 +6799,47 @@ loop25:
 	VADDPS      Z1, Z0, Z0
 	VPERMILPS   $0xb1, Z0, Z1
 	VADDPS      Z1, Z0, Z0
-	MOVSS       X0, ret+48(FP)
+	VMOVSS      X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(dst []float32, x []float32, y *float32, step int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y+48(FP), BX
+	MOVQ step+56(FP), SI
+
+row:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   x_len+32(FP), DI
+	XORQ   R8, R8
+
+loop27:
+	VMOVUPS     (BX)(R8*4), Z2
+	VFMADD231PS (DX)(R8*4), Z2, Z0
+	VMOVUPS     64(BX)(R8*4), Z2
+	VFMADD231PS 64(DX)(R8*4), Z2, Z1
+	ADDQ        $0x20, R8
+	CMPQ        R8, DI
+	JL          loop27
+	VADDPS      Z1, Z0, Z0
+	VSHUFF32X4  $0x4e, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VSHUFF32X4  $0xb1, Z0, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VPERMILPS   $0x4e, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VPERMILPS   $0xb1, Z0, Z1
+	VADDPS      Z1, Z0, Z0
+	VMOVSS      X0, (AX)
+	ADDQ        $0x04, AX
+	ADDQ        SI, BX
+	DECQ        CX
+	JNZ         row
 	VZEROUPPER
 	RET
 
@@ -6777,7 +6851,7 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORQ BX, BX
 
-loop26:
+loop28:
 	VMOVUPS (AX)(BX*4), Z0
 	VMAXPS  (CX)(BX*4), Z0, Z0
 	VMOVUPS Z0, (AX)(BX*4)
@@ -6786,7 +6860,7 @@ loop26:
 	VMOVUPS Z0, 64(AX)(BX*4)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      loop26
+	JL      loop28
 	VZEROUPPER
 	RET
 

@@ -128,12 +128,11 @@ type Axis struct {
 
 // Watch receives what the significance of a span's tokens is computed from.
 type Watch struct {
-	// Queries is set by the caller: how many of the span's first queries to record.
-	Queries int
-	// Weights is the attention matrix, by head, query and slot.
-	Weights []float32
-	// ValueNorms is the length of each value, by head and slot.
-	ValueNorms []float32
+	// Own is set by the caller, if Received is wanted: each query's own slot, or a negative one.
+	Own []int
+	// The rest is by head and slot: the attention of the first query, the sum of that of all queries
+	// but the slot's own, and the length of each value.
+	First, Received, ValueNorms []float32
 }
 
 // Sequence is a span whose tokens attend to each other.

@@ -97,6 +97,9 @@ func (p *pass) take(n int) *matrix {
 	} else {
 		p.free = slices.Delete(p.free, best, best+1)
 	}
+	if cap(m.buffer) < n && 4*n > hugePage {
+		m.buffer = onHugePages[float32](n)
+	}
 	m.buffer = resize(m.buffer, n)
 	p.live = append(p.live, m)
 	return m

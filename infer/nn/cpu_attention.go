@@ -50,13 +50,14 @@ func (p *pass) Attend(q, k, v Tensor, a Attention) Tensor {
 		}
 		j.zeros = resize(j.zeros, max(len(j.zeros), out.Cols, kernel.Pad(len(s.Keys))))
 		if w := s.Watch; w != nil {
-			w.Weights = resize(w.Weights, a.Heads*w.Queries*len(s.Keys))
-			w.ValueNorms = resize(w.ValueNorms, a.Heads*len(s.Keys))
+			n := a.Heads * len(s.Keys)
+			w.First, w.Received, w.ValueNorms = resize(w.First, n), resize(w.Received, n), resize(w.ValueNorms, n)
+			clear(w.Received)
 		}
 		p.multiplyAdds += s.Rows * out.Cols * (2*len(s.Keys) + s.Relative.extra())
 	}
-	if len(a.Spans) == 1 && last.Memory == nil && p.share() > 1 {
-		j.parts = max(min((4*p.share()+a.Heads-1)/a.Heads, last.Rows/(4*queryBand)), 1)
+	if len(a.Spans) == 1 && last.Memory == nil && last.Watch == nil && p.share() > 1 {
+		j.parts = max(min((2*p.share()+a.Heads-1)/a.Heads, last.Rows/(4*queryBand)), 1)
 	}
 	j.starts = append(j.starts, len(a.Spans))
 	p.run(j, (len(j.starts)-1)*a.Heads*j.parts, 1)
@@ -74,13 +75,9 @@ func (j *attentionJob) do(task, thread int) {
 			for c := 0; c < h.depth; c += kernel.Block {
 				h.level.FloatPanel(kernel.Result{Out: out, Bias: j.zeros}, weights, h.values, c)
 			}
-			for r := first; s.Watch != nil && r < min(s.Watch.Queries, first+weights.Rows); r++ {
-				copy(s.Watch.Weights[(index*s.Watch.Queries+r)*len(s.Keys):], weights.Row(r-first))
+			if s.Watch != nil {
+				h.watch(first, weights)
 			}
-		}
-		for slot := 0; s.Watch != nil && part == 0 && slot < len(s.Keys); slot++ {
-			v := h.values.Data[slot*h.depth:][:h.depth]
-			s.Watch.ValueNorms[index*len(s.Keys)+slot] = float32(math.Sqrt(float64(h.level.Dot(v, v))))
 		}
 	}
 }
@@ -113,7 +110,7 @@ func (j *attentionJob) open(s Span, index int, scratch *scratch) head {
 		key := h.of(j.k, row)
 		if extra > 0 {
 			key = append(scratch.queries[:0], key...)[:h.depth+extra]
-			s.Relative.mark(key[h.depth:], slot)
+			s.Relative.mark(key[h.depth:], slot, 1/h.scale)
 		}
 		h.keys.Set(slot, key)
 		copy(h.values.Data[slot*h.depth:], h.of(j.v, row))
@@ -130,7 +127,7 @@ func (h *head) weigh(first, rows int) (queries, weights kernel.Matrix) {
 		longer := kernel.Matrix{Data: h.scratch.queries, Rows: rows, Cols: cols, Stride: cols}
 		for r := range rows {
 			copy(longer.Row(r), queries.Row(r))
-			h.Relative.relate(h.level, longer.Row(r)[h.depth:], queries.Row(r), first+r, 1/h.scale)
+			h.Relative.relate(h.level, longer.Row(r)[h.depth:], queries.Row(r), first+r)
 		}
 		queries = longer
 	}
@@ -150,4 +147,30 @@ func (h *head) weigh(first, rows int) (queries, weights kernel.Matrix) {
 		h.level.Softmax(seen, h.scale)
 	}
 	return queries, weights
+}
+
+// watch takes a band of the attention matrix, which it spoils.
+func (h *head) watch(first int, weights kernel.Matrix) {
+	w, at := h.Watch, h.index*len(h.Keys)
+	if first == 0 {
+		copy(w.First[at:], weights.Row(0))
+		for slot := range h.Keys {
+			v := h.values.Data[slot*h.depth:][:h.depth]
+			w.ValueNorms[at+slot] = float32(math.Sqrt(float64(h.level.Dot(v, v))))
+		}
+	}
+	if w.Own == nil {
+		return
+	}
+	for r := range weights.Rows {
+		if own := w.Own[first+r]; own >= 0 {
+			weights.Row(r)[own] = 0
+		}
+		if r > 0 {
+			h.level.AddScaled(weights.Data, weights.Row(r)[:weights.Stride], 1)
+		}
+	}
+	for slot, sum := range weights.Row(0) {
+		w.Received[at+slot] += sum
+	}
 }

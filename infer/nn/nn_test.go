@@ -93,6 +93,20 @@ func TestHeldSlotsKeepTheirKeysAndValues(t *testing.T) {
 	}
 }
 
+func TestAWatchSumsTheAttentionFromOthers(t *testing.T) {
+	const rows = 100 // more than one band
+	b := nn.NewCPU(kernel.Best(), 2)
+	p := b.Begin()
+	defer p.End()
+	q, k := b.NewConstant(rows, width, make([]float32, rows*width)), b.NewConstant(4, width, slices.Repeat([]float32{2}, 4*width))
+	w := nn.Watch{Own: slices.Repeat([]int{-1, 1, 1, 3}, rows/4)}
+	p.Attend(q, k, k, nn.Attention{Heads: heads, Spans: []nn.Span{{Rows: rows, Keys: []int{0, 1, 2, 3}, Watch: &w}}})
+	if gap(w.Received, slices.Repeat([]float32{25, 12.5, 25, 18.75}, heads)) > 1e-3 || gap(w.First, slices.Repeat([]float32{0.25}, 8)) > 1e-5 ||
+		gap(w.ValueNorms, slices.Repeat([]float32{8 * math.Sqrt2}, 8)) > 1e-4 {
+		t.Errorf("%+v", w)
+	}
+}
+
 func TestOperationsDoNotAllocate(t *testing.T) {
 	b := nn.NewCPU(kernel.Best(), 1)
 	block, x := seededBlock(b, nn.Int8), b.NewConstant(40, width, make([]float32, 40*width))

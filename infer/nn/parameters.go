@@ -98,6 +98,25 @@ func (s *Parameters) Gather(replica *Parameters) {
 	}
 }
 
+// Shorten scales the gradients, taken as one vector, to at most some length. It returns the length that they had.
+func (s *Parameters) Shorten(longest float64) (length float64) {
+	for _, p := range s.All {
+		var sum float32
+		for _, g := range p.Gradient {
+			sum += g * g
+		}
+		length += float64(sum)
+	}
+	length = math.Sqrt(length)
+	for i := 0; length > longest && i < len(s.All); i++ {
+		gradient, scale := s.All[i].Gradient, float32(longest/length)
+		for j := range gradient {
+			gradient[j] *= scale
+		}
+	}
+	return length
+}
+
 // Sync brings the layers up to date with the values.
 func (s *Parameters) Sync() {
 	for l := range s.linears {

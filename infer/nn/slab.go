@@ -19,11 +19,18 @@ func carve[T int8 | float32](s *slab, n int) []T {
 		return make([]T, n)
 	}
 	if len(*s) < size {
-		block := make([]byte, max(size, slabSize)+hugePage)
-		*s = block[-uintptr(unsafe.Pointer(&block[0]))%hugePage:]
-		adviseHugePages(*s)
+		*s = onHugePages[byte](max(size, slabSize))
 	}
 	first := (*T)(unsafe.Pointer(&(*s)[0]))
 	*s = (*s)[size:]
 	return unsafe.Slice(first, n)
+}
+
+// onHugePages returns at least n elements that start on a huge page.
+func onHugePages[T byte | float32](n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	block := make([]byte, n*size+hugePage)
+	block = block[-uintptr(unsafe.Pointer(&block[0]))%hugePage:]
+	adviseHugePages(block)
+	return unsafe.Slice((*T)(unsafe.Pointer(&block[0])), len(block)/size)
 }

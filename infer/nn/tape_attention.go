@@ -22,7 +22,7 @@ func (t *Tape) backHead(h *head, dq, dk, dv, dy kernel.Matrix) {
 		copy(keys.Row(slot), h.of(h.job.k, row))
 		values.Set(slot, h.of(h.job.v, row))
 		if extra > 0 {
-			h.Relative.mark(keys.Row(slot)[h.depth:], slot)
+			h.Relative.mark(keys.Row(slot)[h.depth:], slot, 1) // the scales cancel
 		}
 	}
 	dKeys, dValues := t.zeroed(slots, h.depth), t.zeroed(slots, h.depth)
@@ -57,12 +57,11 @@ func (t *Tape) backHead(h *head, dq, dk, dv, dy kernel.Matrix) {
 }
 
 func (t *Tape) backRelative(r *Relative, query int, q, dq, dBias []float32) {
-	var tables, dTables [3][]float32
-	for i, a := range r.Axes {
-		tables[i], dTables[i] = matrixOf(a.Table).Data, t.gradients[a.Table].Data
-	}
-	r.each(query, func(element, axis, row int) {
-		t.level.AddScaled(dq, tables[axis][row*len(q):][:len(q)], dBias[element])
-		t.level.AddScaled(dTables[axis][row*len(q):], q, dBias[element])
+	r.each(query, func(a *Axis, first, row, step int) {
+		table, dTable := matrixOf(a.Table), t.gradients[a.Table]
+		for i, g := range dBias[first:][:a.Keys] {
+			t.level.AddScaled(dq, table.Row(row+i*step), g)
+			t.level.AddScaled(dTable.Row(row+i*step), q, g)
+		}
 	})
 }

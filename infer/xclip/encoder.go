@@ -88,7 +88,7 @@ func (e *frameEncoder) forward(p nn.Pass, frames []*frame) {
 		for j, f := range frames {
 			spans[j] = f.span(i, rows+j)
 			if keep > 0 && e.Hybrid.Saves(len(f.fine), keep) {
-				f.watch.Queries, spans[j].Watch, cut = e.Hybrid.Score.Queries(f.rows), &f.watch, true
+				spans[j].Watch, cut = f.watching(e.Hybrid.Score), true
 			}
 		}
 

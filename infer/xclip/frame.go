@@ -49,6 +49,22 @@ func (f *frame) span(layer, message int) nn.Span {
 	return nn.Span{First: f.first, Rows: f.rows, Keys: f.keys, Memory: f.grid.memory[layer]}
 }
 
+// slots are those of the fine tokens.
+func (f *frame) slots() (slots []int) {
+	for _, patch := range f.fine {
+		slots = append(slots, 1+patch)
+	}
+	return slots
+}
+
+func (f *frame) watching(score granularity.Score) *nn.Watch {
+	if score == granularity.SelfAttention {
+		f.watch.Own = slices.Repeat([]int{-1}, f.rows)
+		copy(f.watch.Own[1:], f.slots())
+	}
+	return &f.watch
+}
+
 // coarsen adds the frame's rows to a mix, with at most keep of them left fine. Units are not
 // fused again.
 func (f *frame) coarsen(m *nn.Mix, h granularity.Hybrid, keep int, key func(row int) []float32) {
@@ -60,11 +76,7 @@ func (f *frame) coarsen(m *nn.Mix, h granularity.Hybrid, keep int, key func(row 
 		}
 		return
 	}
-	tokens := make([]granularity.Token, len(f.fine))
-	for i, patch := range f.fine {
-		tokens[i] = granularity.Token{Query: 1 + i, Queries: 1, Slot: 1 + patch}
-	}
-	scores := h.Score.Significance(&f.watch, visionWidth/headDepth, tokens, f.seed*layers+uint64(keep))
+	scores := h.Score.Significance(&f.watch, visionWidth/headDepth, f.slots(), f.seed*layers+uint64(keep))
 	fine, units := h.Split(scores, keep, func(i int) []float32 { return key(from + 1 + i) })
 
 	moved := make([]int, f.rows)

@@ -80,7 +80,7 @@ func (r Rig) Try(ctx context.Context, cameras int) (Trial, error) {
 
 	// Starting FFmpeg and encoding the first whole frames is a burst that a running system has not.
 	select {
-	case <-time.After(2*cfg.Clip.Length + 2*time.Second + time.Duration(cameras/r.Recogniser.Threads)*300*time.Millisecond):
+	case <-time.After(2*r.Recogniser.Length + 2*time.Second + time.Duration(cameras/r.Recogniser.Threads)*300*time.Millisecond):
 	case <-ctx.Done():
 		return Trial{}, context.Cause(ctx)
 	}

@@ -9,8 +9,11 @@ import (
 	"tubelet/publish"
 )
 
-// DefaultModel is the value of Config.Model that names the built-in model and not a folder.
-const DefaultModel = "xclip"
+// The values of Config.Model that are names, and not paths.
+const (
+	DefaultModel = "xclip"
+	Checkpoint   = "mvit_v2_s"
+)
 
 // Config holds every setting. configs/reference.yaml explains each.
 type Config struct {
@@ -24,7 +27,7 @@ type Config struct {
 	Web      Web
 	Notify   []Notify
 
-	Model       string // DefaultModel or a folder
+	Model       string // a name, a folder of X-CLIP, or a file of MgMViT
 	Data        string // a folder; empty for the user's state folder
 	Granularity string // multi or full
 	Precision   string // int8 or float32
@@ -76,7 +79,7 @@ type Action struct {
 	Cooldown    *time.Duration
 }
 
-// Clip says how much video is judged at once, and how often.
+// Clip says how much video is judged at once, and how often. A Length of 0 is the model's own.
 type Clip struct{ Length, Hop time.Duration }
 
 // NATS says where events go.
@@ -128,7 +131,7 @@ type Notify struct {
 // Default returns the settings of an empty file.
 func Default() Config {
 	return Config{
-		Clip: Clip{Length: 2 * time.Second, Hop: 500 * time.Millisecond},
+		Clip: Clip{Hop: 500 * time.Millisecond},
 		NATS: NATS{
 			Listen:   publish.DefaultListen,
 			Prefix:   publish.DefaultPrefix,

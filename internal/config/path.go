@@ -19,7 +19,7 @@ func source(to *string) reader {
 }
 
 func model(to *string) reader {
-	return pathUnless(to, func(s string) bool { return s == DefaultModel })
+	return pathUnless(to, func(s string) bool { return s == DefaultModel || s == Checkpoint })
 }
 
 // pathUnless reads a path, which starts from the configuration's folder or from ~, or else something special.

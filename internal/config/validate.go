@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	minHop     = 250 * time.Millisecond // one frame of the default model
-	maxLength  = time.Minute
-	maxThreads = 4096
+	minHop      = 250 * time.Millisecond // one frame of the default model
+	usualLength = 2 * time.Second        // that of the default model
+	maxLength   = time.Minute
+	maxThreads  = 4096
 )
 
 // Validate returns the first fault in c, named by its key. The syntax of URLs, and whether files exist, is
@@ -28,7 +29,7 @@ func (c Config) Validate() error {
 		require(c.Evidence.MaxBytes >= 1<<20, key{"evidence", "max_bytes"}, "must be at least 1MiB"),
 		c.Web.validate(key{"web"}),
 		c.validateNotify(),
-		require(c.Model != "", key{"model"}, "must be %s or a folder", DefaultModel),
+		require(c.Model != "", key{"model"}, "must be %s, %s or a path", DefaultModel, Checkpoint),
 		oneOf(c.Granularity, key{"granularity"}, "multi", "full"),
 		oneOf(c.Precision, key{"precision"}, "int8", "float32"),
 		oneOf(c.Kernels, key{"kernels"}, "auto", "avx512", "avx2", "go"),
@@ -38,6 +39,7 @@ func (c Config) Validate() error {
 }
 
 func (c Clip) validate(k key) error {
+	c.Length = cmp.Or(c.Length, usualLength)
 	return cmp.Or(
 		require(c.Length >= minHop && c.Length <= maxLength, k.child("length"), "must be from %v to %gs", minHop, maxLength.Seconds()),
 		require(c.Hop >= minHop && c.Hop <= c.Length, k.child("hop"), "must be from %v to the clip's length, %v", minHop, c.Length),

@@ -5,24 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/terminal"
-	"tubelet/publish"
 )
 
 // Run plays labelled videos through the pipeline, as a camera's. One that cannot be read is named in
 // the log and left out.
 func Run(ctx context.Context, r *pipeline.Recogniser, cfg config.Config, camera config.Camera, videos []dataset.Video, log io.Writer) (Setup, []Video, error) {
 	player, watched := r.Player(ctx, cfg, camera), r.Watchlist(cfg, camera)
-	plain := func(name string) string { return publish.Slug(strings.ReplaceAll(name, "_", " ")) }
 	names := map[string]string{}
 	for _, folder := range dataset.Actions(videos) {
-		if i := slices.IndexFunc(watched.Names, func(name string) bool { return plain(name) == plain(folder) }); i >= 0 {
+		if i := pipeline.Find(watched.Names, folder); i >= 0 {
 			names[folder] = watched.Names[i]
 		} else {
 			_, _ = fmt.Fprintf(log, "Nothing watches for %q, so its videos count as ordinary footage.\n", folder)

@@ -5,19 +5,21 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"tubelet/infer/action"
 	"tubelet/infer/taught"
 	"tubelet/internal/config"
+	"tubelet/internal/dataset"
 	"tubelet/publish"
 )
 
 // wanted lists the actions of a camera that names none, and how many those are; then the others that
-// cameras name.
-func wanted(cfg config.Config, purpose Purpose) (actions []action.Action, byDefault int, err error) {
+// cameras name. Classes are those of a model that takes no words.
+func wanted(cfg config.Config, purpose Purpose, classes []string) (actions []action.Action, byDefault int, err error) {
 	files := map[string]*taught.Model{}
 	for _, a := range cfg.Actions {
-		resolved, err := resolve(a, files)
+		resolved, err := resolve(a, files, classes)
 		if err != nil {
 			return nil, 0, fmt.Errorf("action %q: %w", a.Name, err)
 		}
@@ -25,13 +27,21 @@ func wanted(cfg config.Config, purpose Purpose) (actions []action.Action, byDefa
 	}
 	add := func(name string) {
 		if a := (action.Action{Name: name}); !slices.ContainsFunc(actions, func(a action.Action) bool { return a.Name == name }) {
-			if name == action.Fall {
-				a.Taught, err = action.FallModel()
+			if err == nil && (classes != nil || name == action.Fall) {
+				a, err = resolve(config.Action{Name: name}, nil, classes)
 			}
 			actions = append(actions, a)
 		}
 	}
-	if len(cfg.Actions) == 0 && purpose != Teaching {
+	switch {
+	case len(cfg.Actions) > 0 || purpose == Teaching:
+	case classes != nil:
+		for _, class := range classes {
+			if class != dataset.None {
+				add(class)
+			}
+		}
+	default:
 		for _, label := range action.Kinetics() {
 			add(label)
 		}
@@ -48,9 +58,23 @@ func wanted(cfg config.Config, purpose Purpose) (actions []action.Action, byDefa
 	return actions, byDefault, err
 }
 
-func resolve(a config.Action, files map[string]*taught.Model) (r action.Action, err error) {
+// Find returns the place of a name among others, however it is spelled in a subject or a folder, or -1.
+func Find(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	plain := func(name string) string { return publish.Slug(strings.ReplaceAll(name, "_", " ")) }
+	return slices.IndexFunc(names, func(other string) bool { return plain(other) == plain(name) })
+}
+
+func resolve(a config.Action, files map[string]*taught.Model, classes []string) (r action.Action, err error) {
 	r = action.Action{Name: a.Name, From: a.From, To: a.To, Unless: a.Unless}
 	switch {
+	case classes != nil && a.Taught == "":
+		r.Own, r.Moves, r.Class = true, !slices.Contains(classes, dataset.None), Find(classes, cmp.Or(a.Describe, a.Name))
+		if r.Class < 0 || len(a.To)+len(a.Unless) > 0 {
+			err = fmt.Errorf("this model takes no words, and has no class %q; name one of its %d, such as %q, or teach it", a.Name, len(classes), classes[0])
+		}
 	case len(a.To) > 0:
 	case a.InWords():
 		r.Words = cmp.Or(a.Describe, a.Name)

@@ -31,7 +31,7 @@ func (c *camera) lag() (lag time.Duration) {
 	for _, r := range c.Rules {
 		lag = max(lag, r.MinDuration)
 	}
-	return lag + c.watcher.cfg.Clip.Length + 2*time.Second
+	return lag + c.watcher.recogniser.Length + 2*time.Second
 }
 
 // watch plays one connection after another.

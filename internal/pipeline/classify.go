@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
 	"slices"
 
 	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/action"
+	"tubelet/infer/kernel"
 	"tubelet/infer/taught"
 	"tubelet/internal/dataset"
 )
@@ -32,7 +32,9 @@ type Guess struct {
 // Classify answers for each file in turn. An error stands for one file.
 func (p Player) Classify(ctx context.Context, files []string, exact bool) iter.Seq2[Answer, error] {
 	classify, w := p.average, p.Watchlist(p.cfg, p.camera)
-	if exact {
+	if exact && p.Classes != nil {
+		classify = p.views
+	} else if exact {
 		classify = p.exact
 	}
 	return Each(ctx, files, func(file string) (Answer, error) {
@@ -47,8 +49,10 @@ func best(guesses []Guess) []Guess {
 	return guesses[:min(len(guesses), 5)]
 }
 
-// chosen is false of the default actions, which start with the Kinetics labels.
-func (p Player) chosen() bool { return len(p.cfg.Actions)+len(p.camera.Actions) > 0 }
+// chosen is false of the default actions, which start with the Kinetics labels or are the model's classes.
+func (p Player) chosen() bool {
+	return len(p.cfg.Actions)+len(p.camera.Actions) > 0 || slices.Contains(p.Classes, dataset.None)
+}
 
 // guesses has one for each action, and then one for none if the user chose the actions.
 func (p Player) guesses(w *Watchlist) (guesses []Guess) {
@@ -66,9 +70,12 @@ func (p Player) average(ctx context.Context, file string, w *Watchlist) ([]Guess
 	guesses, clips, scorer := p.guesses(w), float32(0), w.NewScorer()
 	err := p.Play(ctx, FileDecoder(ctx, file), func(r infer.Result) {
 		scores := scorer.Score(r).Highest()
-		if p.chosen() {
+		switch {
+		case p.chosen():
 			scores = append(scores, w.none(scores))
-		} else {
+		case p.Classes != nil:
+			scores = classShares(r.Readings)
+		default:
 			copy(scores, kineticsShares(r.Readings))
 		}
 		for i, score := range scores {
@@ -82,16 +89,26 @@ func (p Player) average(ctx context.Context, file string, w *Watchlist) ([]Guess
 	return guesses, err
 }
 
-// none is the score of no action. Those taught together exclude each other, so theirs add up.
+// none is the score of no action. Those taught or trained together exclude each other, so theirs add up.
 func (w *Watchlist) none(scores []float32) float32 {
 	sums, most := map[*taught.Model]float32{}, slices.Max(scores)
 	for i, place := range w.places {
-		if m := w.set.Actions[place].Taught; m != nil {
-			sums[m] += scores[i]
-			most = max(most, sums[m])
+		if a := w.set.Actions[place]; a.Taught != nil || a.Own {
+			sums[a.Taught] += scores[i]
+			most = max(most, sums[a.Taught])
 		}
 	}
 	return max(1-most, 0)
+}
+
+// classShares is the probability of each class, in the view that is surest of one.
+func classShares(readings []infer.Reading) (best []float32) {
+	for _, r := range readings {
+		if shares := kernel.Probabilities(r.Logits); best == nil || slices.Max(shares) > slices.Max(best) {
+			best = shares
+		}
+	}
+	return best
 }
 
 // kineticsShares is the probability of each Kinetics label, in the view that matches one best.
@@ -108,13 +125,30 @@ func kineticsShares(readings []infer.Reading) []float32 {
 		}
 	}
 	shares := make([]float32, action.Classes)
-	for i, share := range softmax(best) {
+	for i, share := range kernel.Probabilities(best) {
 		shares[labels[i].Label] = share
 	}
 	return shares
 }
 
-// exact is the published protocol: one clip spread over the video, centre crop, one softmax. Every
+// views is MgMViT's published protocol.
+func (p Player) views(ctx context.Context, file string, w *Watchlist) ([]Guess, error) {
+	shares, _, err := p.Average(ctx, file, published)
+	if err != nil {
+		return nil, err
+	}
+	guesses, rest := p.guesses(w), float32(1)
+	for i, place := range w.places {
+		guesses[i].Score = shares[w.set.Actions[place].Class]
+		rest -= guesses[i].Score
+	}
+	if p.chosen() {
+		guesses[len(w.places)].Score = max(rest, 0)
+	}
+	return guesses, nil
+}
+
+// exact is X-CLIP's published protocol: one clip spread over the video, centre crop, one softmax. Every
 // action must be one phrase.
 func (p Player) exact(ctx context.Context, file string, w *Watchlist) ([]Guess, error) {
 	in := p.Model.Input()
@@ -124,29 +158,17 @@ func (p Player) exact(ctx context.Context, file string, w *Watchlist) ([]Guess, 
 	}
 	job := infer.Job{View: p.Model.NewView()}
 	for _, f := range frames {
-		job.Frames = append(job.Frames, new(clipper.CentreSquare(f)))
+		job.Frames = append(job.Frames, new(clipper.Square(f, in.Short, 0.5)))
 	}
-	all := p.Model.Run([]infer.Job{job})[0].Refined()
+	all := p.alone(job).Refined()
 
 	guesses := p.guesses(w)
 	logits := slices.Repeat([]float32{action.Quiet(all)}, len(guesses))
 	for i, place := range w.places {
 		logits[i] = all[p.Actions.Label(place)]
 	}
-	for i, share := range softmax(logits) {
+	for i, share := range kernel.Probabilities(logits) {
 		guesses[i].Score, guesses[i].Logit = share, logits[i]
 	}
 	return guesses, nil
-}
-
-func softmax(logits []float32) []float32 {
-	shares, top, sum := make([]float32, len(logits)), slices.Max(logits), float32(0)
-	for i, l := range logits {
-		shares[i] = float32(math.Exp(float64(l - top)))
-		sum += shares[i]
-	}
-	for i := range shares {
-		shares[i] /= sum
-	}
-	return shares
 }

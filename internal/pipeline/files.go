@@ -13,11 +13,12 @@ import (
 type Player struct {
 	engine
 	camera config.Camera
+	lanes  chan struct{}
 }
 
 // Player returns one that works until ctx ends.
 func (r *Recogniser) Player(ctx context.Context, cfg config.Config, camera config.Camera) Player {
-	return Player{r.start(ctx, cfg), camera}
+	return Player{r.start(ctx, cfg), camera, make(chan struct{}, r.Threads)}
 }
 
 // Play gives each of a recording's results to use.

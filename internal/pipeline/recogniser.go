@@ -9,15 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
+	"time"
 
 	"tubelet/infer"
 	"tubelet/infer/action"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 	"tubelet/infer/taught"
-	"tubelet/infer/temporal"
 	"tubelet/infer/xclip"
 	"tubelet/internal/config"
 )
@@ -38,7 +36,11 @@ const (
 
 // Recogniser is a loaded model with the actions that a configuration asks for.
 type Recogniser struct {
-	Model   infer.Model
+	Model infer.Model
+	// Classes names the logits of a model that takes no words. It is nil for one that does.
+	Classes []string
+	// Length is that of a clip.
+	Length  time.Duration
 	Actions *action.Set
 	Kernels kernel.Level
 	Threads int
@@ -60,57 +62,28 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	if err != nil {
 		return nil, err
 	}
-	actions, byDefault, err := wanted(cfg, purpose)
-	if err != nil {
+	r := &Recogniser{Kernels: level, Threads: Threads(cfg)}
+	load := r.loadXCLIP
+	if isMgMViT(cfg.Model) {
+		load = r.loadMgMViT
+	}
+	if err := load(ctx, cfg, purpose, progress); err != nil {
 		return nil, err
 	}
-	dir, err := modelDir(ctx, cfg.Model, progress)
-	if err != nil {
-		return nil, err
-	}
-	r := &Recogniser{Actions: action.NewSet(actions), byDefault: byDefault, Kernels: level, Threads: min(cmp.Or(cfg.Threads, cores), cores)}
-
-	var labels xclip.Labels
-	words := r.Actions.Words
-	if purpose == Teaching {
-		words = temporal.Postures
-	}
-	for _, phrases := range [][]string{action.Background(), words} {
-		vectors, err := xclip.EmbedCached(dir, nn.NewCPU(level, r.Threads), phrases, CacheDir(cfg))
-		if err != nil {
-			return nil, modelError(err)
-		}
-		labels.Vectors = append(labels.Vectors, vectors...)
-		debug.FreeOSMemory() // the text encoder's weights
-	}
-	r.Actions.Bind(labels.Vectors)
-	if purpose == Teaching {
-		for _, v := range labels.Vectors[len(labels.Vectors)-len(words):] {
-			r.Postures = append(r.Postures, kernel.Unit(v))
-		}
-	}
-
-	settings := xclip.Settings{}
-	if cfg.Granularity == "multi" {
-		settings = xclip.MultiGranular()
-	}
-	if cfg.Precision == "float32" {
-		settings.Precision = nn.Float32
-	}
-	switch {
-	case purpose == Exact:
-		settings, labels.Classes, labels.Shortlist = xclip.Exact(), len(labels.Vectors), len(labels.Vectors)
-	case slices.ContainsFunc(actions, action.Action.IsKinetics):
-		labels.Classes, labels.Shortlist = action.Classes, action.Shortlist
-	}
-	if purpose == Events {
-		labels.Floor = action.ShortlistFloor
-	}
-	if r.Model, err = xclip.Load(dir, nn.NewCPU(level, r.Threads), settings, labels); err != nil {
-		return nil, modelError(err)
-	}
-	r.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: r.Model.Input().Frames, Length: cfg.Clip.Length, Short: r.Model.Input().Short}
+	in := r.Model.Input()
+	r.Length = cmp.Or(cfg.Clip.Length, in.Length)
+	r.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: in.Frames, Length: r.Length, Short: in.Short}
 	return r, r.checkTaught(cfg)
+}
+
+// Threads is how many the model gets.
+func Threads(cfg config.Config) int { return min(cmp.Or(cfg.Threads, cores), cores) }
+
+func precision(cfg config.Config, purpose Purpose) nn.Precision {
+	if cfg.Precision == "float32" || purpose == Exact {
+		return nn.Float32
+	}
+	return nn.Int8
 }
 
 // CacheDir is the folder for what can be computed again.
@@ -122,14 +95,7 @@ func CacheDir(cfg config.Config) string {
 	return filepath.Join(cache, "tubelet")
 }
 
-func modelDir(ctx context.Context, model string, progress io.Writer) (string, error) {
-	if model == config.DefaultModel {
-		return xclip.Repo.Fetch(ctx, progress)
-	}
-	return model, nil
-}
-
 func modelError(err error) error {
-	return fmt.Errorf("cannot load the model: %w; --model takes %s, or a folder with model.safetensors and merges.txt from huggingface.co/%s",
-		err, config.DefaultModel, xclip.Repo.Name)
+	return fmt.Errorf("cannot load the model: %w; --model takes %s, a folder with model.safetensors and merges.txt from huggingface.co/%s, "+
+		"%s, its .pth file, or a file made by tubelet train", err, config.DefaultModel, xclip.Repo.Name, config.Checkpoint)
 }

@@ -27,7 +27,7 @@ func Source(c config.Camera) ingest.Source {
 func (r *Recogniser) Clipping(cfg config.Config, c config.Camera) clipper.Options {
 	box := func(b config.Box) clipper.Box { return clipper.Box{b.Left, b.Top, b.Right, b.Bottom} }
 	o := clipper.Options{
-		Frames: r.Model.Input().Frames, Size: r.Model.Input().Size, Length: cfg.Clip.Length, Hop: cfg.Clip.Hop,
+		Frames: r.Model.Input().Frames, Size: r.Model.Input().Size, Length: r.Length, Hop: cfg.Clip.Hop,
 		ZonesOnly: c.ZonesOnly, Zoom: cmp.Or(c.Zoom, cfg.Zoom) != config.Off, Flow: r.Flow || r.Watchlist(cfg, c).needsFlow(),
 	}
 	for _, b := range c.Ignore {

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +14,7 @@ import (
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
 	"tubelet/internal/pipeline"
+	"tubelet/internal/wholefile"
 )
 
 const (
@@ -66,16 +64,7 @@ func (l Lesson) Check() error {
 	if n := l.Variations; n != nil && (*n < 0 || *n > maxVariations) {
 		return fmt.Errorf("--variations must be from 0 to %d", maxVariations)
 	}
-	if _, err := taught.Load(l.Out); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		if info, _ := os.Stat(l.Out); info == nil || info.Size() > 0 {
-			return fmt.Errorf("--out %s is something other than taught actions; name a new file", l.Out)
-		}
-	}
-	probe, err := os.CreateTemp(filepath.Dir(l.Out), ".tubelet")
-	if err != nil {
-		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(l.Out), errors.Unwrap(err))
-	}
-	if err := errors.Join(probe.Close(), os.Remove(probe.Name())); err != nil {
+	if err := wholefile.CheckOut(l.Out, "taught actions", taught.Load); err != nil {
 		return err
 	}
 	return l.checkLabels(l.Videos)
@@ -134,19 +123,5 @@ func (l Lesson) Teach(ctx context.Context, r *pipeline.Recogniser) (Result, erro
 	if err != nil {
 		return result, err
 	}
-	return result, writeWhole(l.Out, data, 0o644)
-}
-
-// writeWhole leaves the old file in place unless all of the new one was written.
-func writeWhole(path string, data []byte, mode fs.FileMode) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".tubelet")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name()) //nolint:errcheck // gone if all went well
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return result, wholefile.Write(l.Out, data, 0o644)
 }

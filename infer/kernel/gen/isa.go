@@ -5,6 +5,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -72,7 +73,17 @@ func (s isa) bits(b uint32) reg.VecVirtual {
 func (s isa) constant(f float32) reg.VecVirtual { return s.bits(math.Float32bits(f)) }
 
 // argument fills a vector with a float32 parameter.
-func (s isa) argument(name string) reg.VecVirtual { return s.splat(Load(Param(name), XMM())) }
+func (s isa) argument(name string) reg.VecVirtual { return s.splat(address(Param(name))) }
+
+// address is that of a parameter or result. avo's own Load and Store would move it with an SSE
+// instruction, which stalls some processors for a hundred cycles amid AVX.
+func address(c gotypes.Component) Mem {
+	b, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return b.Addr
+}
 
 func base(name string) reg.Register { return Load(Param(name).Base(), GP64()) }
 

@@ -17,6 +17,7 @@ func main() {
 		s.quantize()
 		s.addScaled()
 		s.dot()
+		s.dots()
 		s.raise()
 		s.addProducts()
 	}

@@ -126,8 +126,8 @@ func (s isa) bounds() {
 		VMINPS(v, low[p], low[p])
 		VMAXPS(v, high[p], high[p])
 	})
-	Store(s.reduce(VMINPS, low).AsX(), Return("low"))
-	Store(s.reduce(VMAXPS, high).AsX(), Return("high"))
+	VMOVSS(s.reduce(VMINPS, low).AsX(), address(Return("low")))
+	VMOVSS(s.reduce(VMAXPS, high).AsX(), address(Return("high")))
 	end()
 }
 
@@ -178,7 +178,23 @@ func (s isa) dot() {
 	x, y := base("x"), base("y")
 	acc := s.partials(s.zero)
 	s.each(func(p int, at at) { VFMADD231PS(at(x), s.load(at(y)), acc[p]) })
-	Store(s.reduce(VADDPS, acc).AsX(), ReturnIndex(0))
+	VMOVSS(s.reduce(VADDPS, acc).AsX(), address(ReturnIndex(0)))
+	end()
+}
+
+// dots goes from one row of y to the next by a step in bytes.
+func (s isa) dots() {
+	s.begin("dots", "func(dst, x []float32, y *float32, step int)")
+	dst, left, x := base("dst"), Load(Param("dst").Len(), GP64()), base("x")
+	y, step := Load(Param("y"), GP64()), Load(Param("step"), GP64())
+	Label("row")
+	acc := s.partials(s.zero)
+	s.each(func(p int, at at) { VFMADD231PS(at(x), s.load(at(y)), acc[p]) })
+	VMOVSS(s.reduce(VADDPS, acc).AsX(), Mem{Base: dst})
+	ADDQ(U8(4), dst)
+	ADDQ(step, y)
+	DECQ(left)
+	JNZ(LabelRef("row"))
 	end()
 }
 

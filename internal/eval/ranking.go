@@ -1,0 +1,59 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"tubelet/infer/granularity"
+	"tubelet/internal/dataset"
+	"tubelet/internal/pipeline"
+)
+
+// Ranking is a row of a paper's table.
+type Ranking struct {
+	Videos int     `json:"videos"`
+	Top1   float64 `json:"top1"`
+	Top5   float64 `json:"top5"`
+	Views  string  `json:"views"`
+	// MultiplyAdds is the mean for one view, which papers call FLOPs.
+	MultiplyAdds int `json:"multiply_adds"`
+}
+
+func (r Ranking) String() string {
+	return fmt.Sprintf("top-1 %.1f%%  top-5 %.1f%%  of %d videos, at %s views of %.3g G multiply-adds\n",
+		100*r.Top1, 100*r.Top5, r.Videos, r.Views, float64(r.MultiplyAdds)/1e9)
+}
+
+// Rank gives each video one answer, the mean over its views, and counts how often its label is among the best.
+func Rank(ctx context.Context, p pipeline.Player, views pipeline.Views, videos []dataset.Video, log io.Writer) (Ranking, error) {
+	if p.Classes == nil {
+		return Ranking{}, errors.New("--views is the protocol of MgMViT; give --model, or use classify --exact")
+	}
+	classes := map[string]int{}
+	for _, v := range videos {
+		if _, known := classes[v.Action]; !known {
+			if classes[v.Action] = pipeline.Find(p.Classes, v.Action); classes[v.Action] < 0 {
+				return Ranking{}, fmt.Errorf("the model has no class %q; rename or remove that folder", v.Action)
+			}
+		}
+	}
+	type outcome struct{ rank, multiplyAdds int }
+	outcomes, err := Gather(ctx, videos, "Watching", log, func(v dataset.Video) (outcome, error) {
+		shares, multiplyAdds, err := p.Average(ctx, v.Path, views)
+		return outcome{slices.Index(granularity.Ranked(shares), classes[v.Action]), multiplyAdds}, err
+	})
+	r := Ranking{Videos: len(outcomes), Views: views.String()}
+	for _, o := range outcomes {
+		if r.MultiplyAdds += o.multiplyAdds / r.Videos; o.rank < 5 {
+			r.Top5++
+		}
+		if o.rank == 0 {
+			r.Top1++
+		}
+	}
+	r.Top1, r.Top5 = r.Top1/float64(r.Videos), r.Top5/float64(r.Videos)
+	return r, err
+}
