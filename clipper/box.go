@@ -37,8 +37,8 @@ func (b Box) centre() Box {
 	return Box{x, y, x, y}
 }
 
-// paint covers every pixel that the box touches.
-func (b Box) paint(f *decode.Frame) {
+// Paint covers every pixel that the box touches.
+func (b Box) Paint(f *decode.Frame) {
 	w, h := float64(f.Width), float64(f.Height)
 	left, right := int(b[0]*w), int(math.Ceil(b[2]*w))
 	for y := int(b[1] * h); y < int(math.Ceil(b[3]*h)); y++ {

@@ -74,7 +74,7 @@ func (w *window) add(f *decode.Frame) (clips []Clip) {
 		w.origin, w.slot, w.due = f.Time, -1, float64(w.Frames-1)
 	}
 	for _, b := range w.Ignore {
-		b.paint(f)
+		b.Paint(f)
 	}
 	w.all = append(w.all, f)
 	// A frame may be one slot early: the decoder's slots need not start where these do.

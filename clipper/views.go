@@ -64,16 +64,21 @@ func (r *recent[T]) get(f *decode.Frame, make func() T) T {
 }
 
 func (s Size) newLens(c Crop, f *decode.Frame) *lens {
-	l := &lens{crop: &c, width: f.Width, height: f.Height}
+	l := &lens{crop: &c}
+	l.width, l.height = s.Fit(c.Box, f)
+	return l
+}
+
+// Fit is the size of the view of a box of a frame.
+func (s Size) Fit(b Box, f *decode.Frame) (width, height int) {
 	if s.Short == 0 {
-		return l
+		return f.Width, f.Height
 	}
-	shape := c.Box.Width() * float64(f.Width) / (c.Box.Height() * float64(f.Height))
+	shape := b.Width() * float64(f.Width) / (b.Height() * float64(f.Height))
 	long := func(ratio float64) int {
 		return min(max(int(math.Round(ratio*float64(s.Short)/float64(s.Multiple)))*s.Multiple, s.Short), s.MaxLong)
 	}
-	l.width, l.height = long(shape), long(1/shape)
-	return l
+	return long(shape), long(1 / shape)
 }
 
 func (l *lens) resized(f *decode.Frame) *decode.Frame {

@@ -4,7 +4,7 @@
 # Sources of video, by name. The name appears in events and in subjects.
 cameras:
   #hall:
-    # An rtsp:// or http:// address, webcam:0, or a file. The only required key.
+    # An rtsp:// or http:// address, webcam:0, browser:, or a file. The only required key.
     #url: rtsp://hall-camera.example/stream2
     # The login, if the address does not hold it. Nothing needs URL escaping here.
     #user: viewer
@@ -43,6 +43,9 @@ zoom: "off"
 
 # Ready-made actions: home, shop or street. The next section adds to them or replaces them.
 preset: ""
+
+# Keep watching for the built-in fall and the Kinetics labels beside other actions.
+also_defaults: false
 
 # What to watch for, by name. With none: the built-in fall and the 400 Kinetics labels.
 actions:
@@ -109,7 +112,7 @@ evidence:
   max_age: 14d
   max_bytes: 2GiB
 
-# Serves evidence and /health while there are live cameras.
+# Serves the console, evidence, metrics and health while there are live cameras.
 web:
   # An address and port, or off. Any but loopback needs a token.
   listen: 127.0.0.1:8420
@@ -132,11 +135,24 @@ notify:
     # How long a camera, NATS or the disk is out of order before that is posted.
     #outage: 1m
 
+# A sensor for each camera and action, by MQTT discovery.
+home_assistant:
+  # The broker: mqtt://host or mqtts://host, with a port if need be. Empty: none.
+  url: ""
+  user: ""
+  password: ""
+  # Tells this installation from others on the broker. Empty: the host's name, or the cluster's.
+  name: ""
+  # Default: all that are watched, but for the Kinetics labels that nobody named.
+  #actions: [cycling]
+
 # xclip or mvit_v2_s, which are downloaded on first use; a folder with the files
 # of xclip; a .pth file of mvit_v2_s; or a file made by `tubelet train`.
 model: xclip
 # The folder for evidence, the outbox and the embedded server's store. Empty: your state folder.
 data: ""
+# Where the console files examples, in the folders that `tubelet teach` reads. Empty: in the data folder.
+examples: ""
 # multi spends less on the still and unimportant parts of a picture; full computes every token.
 granularity: multi
 # The frame encoder's arithmetic: int8 or float32.

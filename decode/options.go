@@ -70,6 +70,11 @@ func (o Options) Check() error {
 
 func (o Options) quarterTurns() int { return o.Rotate / 90 & 3 }
 
+// Turn is FFmpeg's filters for Rotate, each after a comma.
+func (o Options) Turn() string {
+	return [...]string{"", ",transpose=clock", ",hflip,vflip", ",transpose=cclock"}[o.quarterTurns()]
+}
+
 // period is the usual time between frames.
 func (o Options) period() time.Duration {
 	return time.Duration(float64(time.Second) / cmp.Or(o.Rate, 25))
@@ -98,7 +103,7 @@ func (o Options) filters() string {
 		// The print logs each keyframe that follows another kind of frame, whether or not it is kept.
 		fmt.Sprintf("select='if(key*not(ld(0)),print(%d));st(0,key);%s'", keyframeMark, keep),
 		"scale=w=" + side(shape) + ":h=" + side("(1/"+shape+")") + ":flags=bilinear",
-		"format=rgb24" + [...]string{"", ",transpose=clock", ",hflip,vflip", ",transpose=cclock"}[o.quarterTurns()],
+		"format=rgb24" + o.Turn(),
 		// showinfo logs the time and size of each frame. After it, equal times keep the muxer quiet.
 		"settb=AVTB,showinfo=checksum=0,setpts=0",
 	}, ",")

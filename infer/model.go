@@ -76,7 +76,19 @@ type Encoding struct {
 	// Patches is the token grid in reading order, Columns wide. Patches may share their rows.
 	Patches [][]float32
 	Columns int
+	// Grain says how each patch was computed. It is nil if the model makes no difference between them.
+	Grain []Grain
 }
+
+// Grain is how much work a patch got.
+type Grain byte
+
+// A patch has a token of its own, shares a coarse unit, or keeps the token that it had.
+const (
+	Fine   Grain = 'f'
+	Coarse Grain = 'c'
+	Held   Grain = 'h'
+)
 
 // Refined returns the best logit known for each label.
 func (r Reading) Refined() []float32 {

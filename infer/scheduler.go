@@ -3,6 +3,7 @@ package infer
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tubelet/clipper"
@@ -22,6 +23,7 @@ const (
 type Scheduler struct {
 	model Model
 	queue chan *turn
+	busy  atomic.Int64
 }
 
 // turn is a source's place in the queue. Its clips are chosen only when a lane is free for them.
@@ -41,7 +43,10 @@ type Result struct {
 }
 
 // NewScheduler returns a scheduler, which serves sources while Run runs.
-func NewScheduler(m Model) *Scheduler { return &Scheduler{m, make(chan *turn)} }
+func NewScheduler(m Model) *Scheduler { return &Scheduler{model: m, queue: make(chan *turn)} }
+
+// Busy is the time that all lanes together have spent in the model.
+func (s *Scheduler) Busy() time.Duration { return time.Duration(s.busy.Load()) }
 
 // Run works with up to the given number of batches at once, until ctx ends.
 func (s *Scheduler) Run(ctx context.Context, lanes int) {
@@ -79,6 +84,7 @@ func (s *Scheduler) lane(ctx context.Context) {
 		}
 		start := time.Now()
 		readings := s.model.Run(batch)
+		s.busy.Add(int64(time.Since(start)))
 		perClip += (time.Since(start)/time.Duration(len(batch)) - perClip) / 4
 		for i, t := range turns {
 			t.readings <- readings[:counts[i]]

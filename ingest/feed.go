@@ -11,7 +11,7 @@ const queueLength = 256
 type feed struct {
 	session *Session
 	packets chan Packet
-	news    chan Status // at most "waiting for a keyframe" and then "online"
+	news    chan Status // at most one reason to wait, and then "online"
 	mode    string      // added to the detail of "online"
 	stream  bitstream
 	timeout time.Duration

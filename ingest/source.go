@@ -20,7 +20,7 @@ import (
 type Source struct {
 	// Name identifies the camera in events.
 	Name string
-	// URL is a file's path, an rtsp, rtsps, http, https, rtmp or rtmps URL, or "webcam:N".
+	// URL is a file's path, an rtsp, rtsps, http, https, rtmp or rtmps URL, "webcam:N", or Browser.
 	URL string
 	// User and Password are taken as they stand, and override those in the URL.
 	User, Password string
@@ -33,7 +33,12 @@ type Source struct {
 	Fingerprint string
 	// Timeout is the silence after which the source is offline. It defaults to 8 s.
 	Timeout time.Duration
+	// Pictures brings the JPEGs of Browser.
+	Pictures <-chan []byte
 }
+
+// Browser is the URL of a camera whose pictures are handed in, as a web page does.
+const Browser = "browser:"
 
 const webcamPrefix = "webcam:"
 
@@ -74,6 +79,8 @@ func (s Source) Check() error {
 			return errors.New("the source is neither a file nor a whole URL; write it as rtsp://user:password@host/path")
 		}
 		return nil
+	case "browser":
+		return nil
 	case "webcam":
 		if device := s.URL[len(webcamPrefix):]; device == "" || strings.ContainsAny(device, ":\n") {
 			return errors.New("the webcam is not named; write webcam:0 for the first one")
@@ -104,7 +111,7 @@ func (s Source) String() string {
 	if s.Check() != nil {
 		return "(invalid source)"
 	}
-	if scheme := s.scheme(); scheme == "file" || scheme == "webcam" {
+	if scheme := s.scheme(); scheme == "file" || scheme == "webcam" || scheme == "browser" {
 		return s.URL
 	}
 	u, _ := s.address()
@@ -122,6 +129,9 @@ func (s Source) scheme() string {
 	if m := schemePrefix.FindStringSubmatch(s.URL); m != nil {
 		return strings.ToLower(m[1])
 	}
+	if s.URL == Browser {
+		return "browser"
+	}
 	if strings.HasPrefix(s.URL, webcamPrefix) && !exists(s.URL) {
 		return "webcam"
 	}
@@ -133,6 +143,8 @@ func (s Source) defaultName() string {
 	case "file":
 		base := filepath.Base(s.URL)
 		return cmp.Or(strings.TrimSuffix(base, filepath.Ext(base)), base)
+	case "browser":
+		return "browser"
 	case "webcam":
 		return "webcam-" + filepath.Base(s.URL[len(webcamPrefix):])
 	}

@@ -102,6 +102,8 @@ func (s Source) receive(ctx context.Context, f *feed) error {
 		return s.receiveRTSP(ctx, f)
 	case "webcam":
 		return s.receiveWebcam(ctx, f)
+	case "browser":
+		return s.receivePictures(ctx, f)
 	case "file":
 		return s.receiveFile(ctx, f)
 	case "http", "https":

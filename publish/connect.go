@@ -43,6 +43,17 @@ func connect(ctx context.Context, o Options, extra ...nats.Option) (jetstream.Je
 	return js, err
 }
 
+// Connect gives other uses a connection to the external server, which comes back after any outage. It
+// holds nothing back meanwhile: a request fails rather than arrives late.
+func Connect(ctx context.Context, o Options) (jetstream.JetStream, error) {
+	o, err := o.resolve()
+	if err != nil {
+		return nil, err
+	}
+	return connect(ctx, o, nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
+		nats.Timeout(2*time.Second), nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3))
+}
+
 // loginOptions reads the files for each connection, so renewed ones are picked up.
 func loginOptions(o Options) ([]nats.Option, error) {
 	options := []nats.Option{nats.UserInfo(o.User, o.Password), nats.Token(o.Token)}

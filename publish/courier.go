@@ -31,7 +31,8 @@ type courier struct {
 	link   *link
 	bypass *nats.Conn // open while the embedded server cannot store
 	held   *entry
-	floor  uint64 // a stream sequence that lies before every entry still waiting
+	floor  uint64            // a stream sequence that lies before every entry still waiting
+	starts map[string]uint64 // by event ID, a sequence that lies before its end; only if Shared
 }
 
 // link is one connection.
@@ -147,15 +148,31 @@ func (c *courier) deliver() (err error) {
 	} else {
 		c.floor = max(c.floor, c.link.stream.CachedInfo().State.LastSeq)
 	}
+	options := []jetstream.PublishOpt{jetstream.WithRetryAttempts(0)}
+	if seq == 0 && c.options.Shared && (c.held.Kind == kindUpdate || c.held.Kind == kindEnd) {
+		ended, last, err := c.endedElsewhere()
+		if err != nil {
+			return err
+		} else if ended {
+			seq = max(c.floor, 1)
+		} else if c.held.Kind == kindEnd { // in case this process is paused here for longer than the duplicate window
+			options = append(options, jetstream.WithExpectLastSequencePerSubject(last))
+		}
+	}
 	if seq == 0 {
 		c.held.maybeSent = true
 		ctx, cancel := context.WithTimeout(c.link.ctx, timeout)
 		defer cancel()
-		ack, err := c.link.js.PublishMsg(ctx, m, jetstream.WithRetryAttempts(0))
+		ack, err := c.link.js.PublishMsg(ctx, m, options...)
 		if err != nil {
 			return err
 		}
 		seq = ack.Sequence
+	}
+	if c.held.Kind == kindStart && c.options.Shared {
+		c.starts[c.held.EventID] = seq
+	} else if c.held.Kind == kindEnd {
+		delete(c.starts, c.held.EventID)
 	}
 	c.held, c.floor = nil, seq
 	c.acks <- seq

@@ -73,7 +73,10 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 		select {
 		case r := <-p.requests:
 			refusal := ErrClosed
-			if closing != nil {
+			if closing != nil && r.foreign {
+				refusal = k.outbox.endForeign(r.message)
+				k.save()
+			} else if closing != nil {
 				if refusal = k.outbox.add(r.message); refusal == nil {
 					k.copyPast(r.message)
 				}

@@ -29,6 +29,7 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 	c := &courier{
 		entries: make(chan entry), acks: make(chan uint64, 1),
 		fleeting: make(chan message, 1024), copies: make(chan message, 1024), faults: make(chan error),
+		starts: map[string]uint64{},
 	}
 	if o.Dir != "" {
 		if err := k.recover(o); err != nil {
@@ -40,7 +41,7 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 		o.URL = k.server.url()
 	}
 	p := &Publisher{
-		url: o.URL, requests: make(chan request), health: make(chan Health),
+		options: o, requests: make(chan request), health: make(chan Health),
 		closing: make(chan context.Context), done: make(chan struct{}),
 	}
 	if o.URL != "" {

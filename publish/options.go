@@ -57,6 +57,10 @@ type Options struct {
 	// and the server ask.
 	TLS TLS
 
+	// Shared says that another process may end this one's events, with [Publisher.EndLeftOpen]. Their
+	// updates and ends are then left out. Default: false.
+	Shared bool
+
 	// Logger hears of outages, shedding and a full disk. Default: slog.Default().
 	Logger *slog.Logger
 }

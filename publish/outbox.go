@@ -67,29 +67,43 @@ func (o *outbox) delivered(seq uint64) {
 	o.queue = o.queue[1:]
 }
 
-// endOpen ends every open event at the moment it was last seen.
+// endOpen ends every open event.
 func (o *outbox) endOpen(reason Reason) error {
 	for _, id := range slices.Sorted(maps.Keys(o.open)) {
-		var e Event
-		if err := json.Unmarshal(o.open[id].Payload, &e); err != nil {
-			return err
-		}
-		e.Type, e.Reason, e.EndedAt = End, reason, e.At
-		e.Seq++
-		// A file is read faster than it plays, so its times can lie ahead of the clock.
-		if now := time.Now(); now.After(e.At) {
-			e.At = now
-		}
-		if e.StartS != nil {
-			e.EndS = new(*e.StartS + e.EndedAt.Sub(e.StartedAt).Seconds())
-		}
-		m, err := e.message()
-		if err == nil {
-			err = o.add(m)
-		}
-		if err != nil {
+		if err := o.end(o.open[id], reason); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// endForeign ends the event of a message, unless it is one of this outbox's own.
+func (o *outbox) endForeign(last message) error {
+	if _, own := o.open[last.EventID]; own {
+		return nil
+	}
+	o.open[last.EventID] = last
+	return o.end(last, ReasonHandover)
+}
+
+// end ends an event at the moment it was last seen.
+func (o *outbox) end(last message, reason Reason) error {
+	var e Event
+	if err := json.Unmarshal(last.Payload, &e); err != nil {
+		return err
+	}
+	e.Type, e.Reason, e.EndedAt = End, reason, e.At
+	e.Seq++
+	// A file is read faster than it plays, so its times can lie ahead of the clock.
+	if now := time.Now(); now.After(e.At) {
+		e.At = now
+	}
+	if e.StartS != nil {
+		e.EndS = new(*e.StartS + e.EndedAt.Sub(e.StartedAt).Seconds())
+	}
+	m, err := e.message()
+	if err != nil {
+		return err
+	}
+	return o.add(m)
 }

@@ -11,7 +11,7 @@ var ErrClosed = errors.New("the publisher is closed")
 // Publisher sends messages to NATS. Its methods are safe to call from many
 // goroutines, and none but Close waits on the network.
 type Publisher struct {
-	url      string
+	options  Options // with the URL in use
 	requests chan request
 	fleeting chan<- message
 	health   chan Health
@@ -25,6 +25,7 @@ type Publisher struct {
 
 type request struct {
 	message message
+	foreign bool // the end of an event that another process started
 	reply   chan error
 }
 
@@ -40,7 +41,7 @@ type Health struct {
 }
 
 // URL returns where to subscribe, without secrets. It is empty if there is no server.
-func (p *Publisher) URL() string { return p.url }
+func (p *Publisher) URL() string { return p.options.URL }
 
 // Event queues e for the stream; with a data folder, e is on disk on return.
 // It fails only for a malformed event, for one out of turn, such as a second
@@ -84,7 +85,11 @@ func (p *Publisher) store(m message, err error) error {
 	if err != nil {
 		return err
 	}
-	r := request{m, make(chan error, 1)}
+	return p.ask(request{message: m})
+}
+
+func (p *Publisher) ask(r request) error {
+	r.reply = make(chan error, 1)
 	select {
 	case p.requests <- r:
 		return <-r.reply

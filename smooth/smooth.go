@@ -23,6 +23,9 @@ type Clip struct {
 	// Cut says that it does not continue the clip before it.
 	Cut   bool
 	Views []View
+	// Rules, if set, replace those in use. An event carries on if one of them has its rule's name.
+	// In a report they are always set.
+	Rules []Rule
 }
 
 // Highest is each rule's best score in any view.
@@ -103,13 +106,15 @@ func New(o Options) *Smoother { return &Smoother{o: o, tracks: make([][]*track, 
 
 // Add reports on the next clip.
 func (s *Smoother) Add(c Clip) Report {
+	retired := s.replace(c.Rules)
+	c.Rules = s.o.Rules
 	s.recent = slices.DeleteFunc(s.recent, func(old Clip) bool { return c.Cut || c.End-old.End > span+min(s.o.Hop, span)/2 })
 	s.recent = append(s.recent, c)
 	c.Views = slices.SortedStableFunc(slices.Values(c.Views), func(a, b View) int { return cmp.Compare(a.Box.Area(), b.Box.Area()) })
 	for i, v := range c.Views {
 		c.Views[i].Scores = s.average(v)
 	}
-	r := Report{Clip: c}
+	r := Report{Clip: c, Changes: retired}
 	for rule := range s.tracks {
 		s.assign(rule, c.Views)
 		s.tracks[rule] = slices.DeleteFunc(s.tracks[rule], func(t *track) bool {
@@ -120,6 +125,26 @@ func (s *Smoother) Add(c Clip) Report {
 	s.last = c
 	s.clips++
 	return r
+}
+
+// replace returns the ends of the events that no new rule carries on.
+func (s *Smoother) replace(rules []Rule) (ends []Change) {
+	if rules == nil {
+		return nil
+	}
+	tracks := make([][]*track, len(rules))
+	for _, t := range slices.Concat(s.tracks...) {
+		if at := slices.IndexFunc(rules, func(r Rule) bool { return r.Name == t.Name }); at >= 0 {
+			t.Rule, t.event.Rule, tracks[at] = &rules[at], at, append(tracks[at], t)
+		} else if t.event.Retired = true; t.open {
+			ends = t.end(ends)
+		}
+	}
+	if !slices.EqualFunc(rules, s.o.Rules, func(a, b Rule) bool { return a.Name == b.Name }) {
+		s.recent = nil
+	}
+	s.o.Rules, s.tracks = rules, tracks
+	return ends
 }
 
 func (s *Smoother) average(v View) []float32 {

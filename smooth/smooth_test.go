@@ -184,3 +184,20 @@ func TestEveryStartHasOneEndAndEventsDoNotOverlap(t *testing.T) {
 		t.Errorf("only %d events were tried", events)
 	}
 }
+
+func TestReplacingRulesEndsOnlyTheEventsOfThoseThatGo(t *testing.T) {
+	rules := func(names ...string) (all []smooth.Rule) {
+		for _, name := range names {
+			all = append(all, smooth.Rule{Name: name, Threshold: 0.5})
+		}
+		return all
+	}
+	s := smooth.New(smooth.Options{Rules: rules("goes", "stays"), Hop: time.Second / 2})
+	started := s.Add(smooth.Clip{End: 2 * time.Second, Views: []smooth.View{{Scores: []float32{1, 1}}}}).Changes
+	changed := s.Add(smooth.Clip{End: 2500 * time.Millisecond, Views: []smooth.View{{Scores: []float32{1, 0, 0}}}, Rules: rules("stays", "a", "b")}).Changes
+	last := s.Finish().Changes
+	if len(started) != 2 || len(changed) != 1 || !changed[0].Retired || changed[0].Track != started[0].Track ||
+		len(last) != 1 || last[0].Retired || last[0].Track != started[1].Track || last[0].Rule != 0 {
+		t.Errorf("%+v, then %+v, then %+v", started, changed, last)
+	}
+}

@@ -17,6 +17,8 @@ const (
 
 // Rule says when an action's score makes an event.
 type Rule struct {
+	// Name tells rules apart when they are replaced.
+	Name string
 	// Threshold is the smoothed score from which an event starts.
 	Threshold float32
 	// MinDuration is how long the score must stay there first.
@@ -64,6 +66,8 @@ type Change struct {
 	Score, Peak float32
 	// Start and End are the stream's times between which the action has been seen.
 	Start, End time.Duration
+	// Retired marks the End of an event whose rule has gone.
+	Retired bool
 }
 
 // sighting is a view's score for an action, and the threshold there.

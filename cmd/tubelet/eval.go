@@ -21,7 +21,7 @@ type evalCommand struct {
 }
 
 func (c *evalCommand) Validate() error {
-	if c.Views != nil && (c.HTML+c.Preset+c.Camera != "" || len(c.Action)+len(c.Taught) > 0) {
+	if c.Views != nil && (c.HTML+c.Camera != "" || c.hasActions()) {
 		return errors.New("--views ranks all of the model's classes in the whole picture; leave out --html, --camera and the actions")
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 // cable is a proxy in front of a camera or a broker, which can be cut or can go silent.
 type cable struct {
 	net.Listener
+	delay sync.RWMutex // while it is locked, what is sent either way waits
 
 	mu           sync.Mutex
 	cut, stalled bool
@@ -47,14 +48,25 @@ func (c *cable) carry(near net.Conn, target string) {
 	c.mu.Unlock()
 	if !cut {
 		go func() {
-			_, _ = io.Copy(strand{c, near}, far)
+			_, _ = io.Copy(delayed{c, strand{c, near}}, far)
 			_ = near.Close()
 		}()
-		_, _ = io.Copy(far, near)
+		_, _ = io.Copy(delayed{c, far}, near)
 	}
 	c.mu.Lock()
 	delete(c.conns, near)
 	c.mu.Unlock()
+}
+
+type delayed struct {
+	cable *cable
+	to    io.Writer
+}
+
+func (d delayed) Write(p []byte) (int, error) {
+	d.cable.delay.RLock()
+	defer d.cable.delay.RUnlock()
+	return d.to.Write(p)
 }
 
 // strand swallows the answers on a connection that has stalled. To a broker, that is a lost ack.

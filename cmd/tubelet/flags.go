@@ -78,11 +78,13 @@ func (f modelFlags) applyModel(cfg *config.Config) error {
 	return nil
 }
 
+func (f actionFlags) hasActions() bool { return f.Preset != "" || len(f.Action)+len(f.Taught) > 0 }
+
 func (f actionFlags) applyActions(cfg *config.Config) (err error) {
-	if f.Preset == "" && len(f.Action)+len(f.Taught) == 0 {
+	if !f.hasActions() {
 		return nil
 	}
-	cfg.Actions = nil
+	cfg.Actions, cfg.AlsoDefaults = nil, false
 	for _, words := range f.Action {
 		if words = strings.TrimSpace(words); words == "" {
 			return errors.New(`--action is empty; give words, such as "riding a bike"`)
@@ -115,6 +117,7 @@ func (f actionFlags) applyActions(cfg *config.Config) (err error) {
 
 // applyCamera leaves only the chosen camera, if any.
 func (f *cameraFlags) applyCamera(cfg *config.Config) error {
+	cfg.HomeAssistant = config.HomeAssistant{}
 	cfg.Notify, cfg.Cameras = nil, slices.DeleteFunc(cfg.Cameras, func(c config.Camera) bool { return c.Name != f.Camera })
 	if len(cfg.Cameras) > 0 {
 		f.camera = cfg.Cameras[0]

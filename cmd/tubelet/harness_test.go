@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"tubelet/infer/xclip"
 	"tubelet/internal/testcam"
+	"tubelet/publish"
 )
 
 // asProgram makes the test binary behave as tubelet.
@@ -102,19 +104,58 @@ type running struct {
 	out, log transcript
 }
 
-// startLive starts a run with live cameras, and returns once it says where to subscribe.
-func startLive(t *testing.T, args ...string) *running {
+func eventually(t *testing.T, good func() bool, describe func() string) {
 	t.Helper()
-	r := &running{Cmd: command(t, append([]string{"run", "--listen", "127.0.0.1:0"}, args...)...)}
+	for start := time.Now(); !good(); time.Sleep(25 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatalf("gave up waiting: %s", describe())
+		}
+	}
+}
+
+// start returns once a run says where to subscribe.
+func start(t *testing.T, cmd *exec.Cmd) *running {
+	t.Helper()
+	r := &running{Cmd: cmd}
 	r.Stdout, r.Stderr = &r.out, &r.log
 	must(t, r.Start())
 	t.Cleanup(func() { _ = r.Wait() })
-	for start := time.Now(); !strings.Contains(r.log.String(), "Subscribe to"); time.Sleep(10 * time.Millisecond) {
-		if strings.Contains(r.log.String(), "tubelet: ") || time.Since(start) > time.Minute {
+	eventually(t, func() bool {
+		if strings.Contains(r.log.String(), "tubelet: ") {
 			t.Fatalf("it did not start: %s", &r.log)
 		}
-	}
+		return strings.Contains(r.log.String(), "Subscribe to")
+	}, r.log.String)
 	return r
+}
+
+// startLive starts a run with live cameras.
+func startLive(t *testing.T, args ...string) *running {
+	t.Helper()
+	return start(t, command(t, append([]string{"run", "--listen", "127.0.0.1:0"}, args...)...))
+}
+
+func (r *running) stop(t *testing.T) {
+	t.Helper()
+	if err := errors.Join(r.Process.Signal(os.Interrupt), r.Wait()); err != nil {
+		t.Fatal(err, &r.log)
+	}
+}
+
+// console is the address that was last announced.
+func (r *running) console() string {
+	log := r.log.String()
+	return strings.Fields(log[strings.LastIndex(log, "console is at"):])[3]
+}
+
+// events are those printed so far, with --json.
+func (r *running) events() (events []publish.Event) {
+	for line := range strings.Lines(r.out.String()) {
+		if e := (publish.Event{}); json.Unmarshal([]byte(line), &e) == nil {
+			events = append(events, e)
+		}
+	}
+	return events
 }
 
 // colours makes a video that is grey but for the seconds in which it is red.

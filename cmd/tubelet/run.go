@@ -6,53 +6,114 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"tubelet/decode"
-	"tubelet/infer/action"
 	"tubelet/ingest"
+	"tubelet/internal/annotate"
+	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
+	"tubelet/internal/wholefile"
 	"tubelet/publish"
+	"tubelet/smooth"
 )
 
-type runCommand struct{ siteFlags }
+type runCommand struct {
+	siteFlags
+	Annotate string `placeholder:"OUT.mp4" help:"Write the one file's video with its labels drawn on."`
+	Cluster  string `placeholder:"NAME" help:"Share the cameras with other workers of this name, over --nats."`
+	Worker   string `placeholder:"NAME" help:"This process's name in messages. Default: the host's."`
+	Capacity int    `placeholder:"N" help:"The most cameras that it takes in a cluster. Default: 5 for each thread."`
+}
 
-func (c *runCommand) Run(ctx context.Context) (err error) {
+func (c *runCommand) load() (config.Config, error) {
 	cfg, err := c.site()
+	switch cfg.Cluster = c.Cluster; {
+	case err != nil:
+		return cfg, err
+	case c.Worker != "" && publish.Slug(c.Worker) == "" || c.Capacity < 0 || c.Capacity > 1000:
+		err = errors.New("--worker needs a letter or a digit, and --capacity is from 1 to 1000")
+	case c.Cluster != "":
+		err = c.checkCluster(cfg)
+	case len(cfg.Cameras) == 0:
+		err = errors.New("nothing to watch; give a file, an rtsp:// address or webcam:0, or cameras in --config")
+	}
+	if err == nil && c.Annotate != "" {
+		err = c.checkAnnotate(cfg)
+	}
+	if err != nil {
+		return cfg, usageError{err}
+	}
+	return cfg, nil
+}
+
+func (c *runCommand) checkCluster(cfg config.Config) (err error) {
+	switch {
+	case !cluster.ValidName(c.Cluster) || cfg.NATS.URL == "":
+		return errClusterFlags
+	case len(c.Sources) > 0 || c.Loop || c.Zoom != "" || c.hasActions():
+		return errors.New("a cluster's cameras and actions come from --config, on any one worker; move them there")
+	case len(cfg.Cameras) > 0:
+		_, err = config.Share(c.Config)
+	}
+	return err
+}
+
+func (c *runCommand) checkAnnotate(cfg config.Config) error {
+	if len(cfg.Cameras) != 1 || pipeline.Live(cfg) || !strings.EqualFold(filepath.Ext(c.Annotate), ".mp4") {
+		return errors.New("--annotate takes one video file, and the name of an .mp4 to write")
+	}
+	if _, err := os.Lstat(c.Annotate); err == nil {
+		return fmt.Errorf("%s exists; delete it, or give --annotate another name", c.Annotate)
+	}
+	return wholefile.CheckFolder(c.Annotate)
+}
+
+func (c *runCommand) Run(ctx context.Context) error {
+	cfg, err := c.load()
 	if err != nil {
 		return err
 	}
-	if len(cfg.Cameras) == 0 {
-		return usageError{errors.New("nothing to watch; give a file, an rtsp:// address or webcam:0, or cameras in --config")}
+	if err := ready(sourcesOf(cfg)); err != nil {
+		return err
 	}
-	var sources []ingest.Source
+	var track annotate.Track
+	events, progress := 0, site.NewProgress(ctx, cfg, os.Stderr)
+	s := site.Site{
+		Load: c.load, File: c.Config, OwnCameras: len(c.Sources) > 0, OwnActions: c.hasActions(), Worker: c.Worker, Capacity: c.Capacity,
+		Log: slog.Default(), Progress: os.Stderr, OnStart: announce,
+		OnEvent: func(e publish.Event) {
+			events++
+			progress.Clear()
+			_ = printEvent(e, c.JSON) // a full or closed output must not stop the publishing
+		},
+		OnReport: func(camera string, r smooth.Report) {
+			if progress.Reach(camera, r.End); c.Annotate != "" {
+				track.Add(r)
+			}
+		},
+	}
+	err = s.Run(ctx, cfg)
+	if progress.Clear(); err != nil || ctx.Err() != nil || pipeline.Live(cfg) {
+		return err
+	}
+	if events == 0 {
+		fmt.Fprintln(os.Stderr, "No action was recognised.")
+	}
+	if camera := cfg.Cameras[0]; c.Annotate != "" {
+		return track.Write(ctx, camera.URL, c.Annotate, pipeline.Decoding(cfg, camera, decode.Options{}), os.Stderr)
+	}
+	return nil
+}
+
+func sourcesOf(cfg config.Config) (sources []ingest.Source) {
 	for _, camera := range cfg.Cameras {
 		sources = append(sources, pipeline.Source(camera))
 	}
-	if err := ready(sources); err != nil {
-		return err
-	}
-	outputs, err := pipeline.OpenOutputs(ctx, cfg, slog.Default())
-	if err != nil {
-		return unlessStopped(ctx, err)
-	}
-	defer func() { err = errors.Join(err, outputs.Close()) }()
-	recogniser, err := pipeline.Load(ctx, cfg, pipeline.Events, os.Stderr)
-	if err != nil {
-		return unlessStopped(ctx, err)
-	}
-
-	announce(cfg, recogniser, outputs)
-	watcher, events := pipeline.NewWatcher(recogniser, cfg, outputs), 0
-	watcher.OnEvent = func(e publish.Event) {
-		events++
-		_ = printEvent(e, c.JSON) // a full or closed output must not stop the publishing
-	}
-	if err = watcher.Run(ctx); err == nil && events == 0 && !pipeline.Live(cfg) && ctx.Err() == nil {
-		fmt.Fprintln(os.Stderr, "No action was recognised.")
-	}
-	return err
+	return sources
 }
 
 // ready fails, before the model is downloaded, if FFmpeg is missing or no source can be opened.
@@ -69,42 +130,4 @@ func ready(sources []ingest.Source) error {
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
-}
-
-// unlessStopped drops an error that only says that the user pressed Ctrl-C.
-func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
-}
-
-func announce(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs) {
-	var cameras, actions []string
-	for _, c := range cfg.Cameras {
-		cameras = append(cameras, c.Name)
-	}
-	for _, a := range r.Actions.Actions {
-		actions = append(actions, fmt.Sprintf("%q", a.Name))
-	}
-	what := some(actions)
-	if len(cfg.Actions) == 0 && r.Classes == nil {
-		what = strings.Join(append(actions[action.Classes:], "the 400 Kinetics actions"), " and ")
-	}
-	fmt.Fprintf(os.Stderr, "Watching %s for %s (%s kernels, %d threads).\n", some(cameras), what, r.Kernels, r.Threads)
-	if o.Web != nil {
-		fmt.Fprintf(os.Stderr, "Health is at %s/health.\n", o.Web.URL)
-	}
-	if url := o.Publisher.URL(); url == "" {
-		fmt.Fprintln(os.Stderr, "To publish the events of files, add --nats URL.")
-	} else {
-		fmt.Fprintf(os.Stderr, "Subscribe to %s.event.> on %s, or run tubelet events.\n", cfg.NATS.Prefix, url)
-	}
-}
-
-func some(names []string) string {
-	if len(names) > 8 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:6], ", "), len(names)-6)
-	}
-	return strings.Join(names, ", ")
 }

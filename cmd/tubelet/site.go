@@ -14,7 +14,7 @@ type siteFlags struct {
 	Sources []string `arg:"" optional:"" name:"source" help:"A file, an rtsp:// or http:// address, or webcam:0; NAME=SOURCE names it. Default: the configuration's cameras."`
 	Loop    bool     `help:"Play files over and over, as live cameras."`
 	Data    string   `placeholder:"DIR" help:"The folder for evidence, the outbox and the embedded server's store."`
-	Listen  string   `placeholder:"ADDR" help:"Where to serve evidence and health, or off. Default: 127.0.0.1:8420."`
+	Listen  string   `placeholder:"ADDR" help:"Where to serve the console, or off. Default: 127.0.0.1:8420."`
 	commonFlags
 	natsFlags
 	actionFlags

@@ -48,13 +48,14 @@ type designFlags struct {
 type recipeFlags struct {
 	Epochs      *int     `placeholder:"N" help:"Default: 100, more for few videos, and 30 with --from."`
 	Batch       *int     `placeholder:"N" help:"Clips in a step. Default: 8."`
-	Rate        *float32 `placeholder:"X" help:"The highest learning rate. Default: 0.0016, and 0.0001 with --from."`
-	Dropout     *float32 `placeholder:"SHARE" help:"Before the classifier. Default: 0.5."`
-	Penalty     *float32 `placeholder:"X" help:"The weight of R in the loss; more leaves fewer tokens fine. Default: 0.1."`
+	Rate        *float32 `placeholder:"X" help:"The highest learning rate. Default: 0.0016, 0.0007 for few videos, and 0.0001 with --from."`
+	Dropout     *float32 `placeholder:"SHARE" help:"Before the classifier. Default: 0.5, and 0.1 for few videos."`
+	Penalty     *float32 `placeholder:"X" help:"The weight of R in the loss; more leaves fewer tokens fine. Default: 0.01."`
 	MinCrop     *float32 `placeholder:"SHARE" help:"The least of the picture in a random crop."`
 	RandAugment *float32 `placeholder:"0-10" help:"The magnitude of RandAugment."`
 	Mix         *float32 `placeholder:"CHANCE" help:"Of mixup or cutmix."`
 	Erase       *float32 `placeholder:"CHANCE" help:"Of random erasing."`
+	Motion      *bool    `negatable:"" help:"Start out blind to what stands still. Default: for under 1,000 videos."`
 	NoFlip      bool     `help:"Never mirror, for actions that tell left from right."`
 	Seed        uint64   `placeholder:"N"`
 }
@@ -76,6 +77,7 @@ func (f recipeFlags) apply(r train.Recipe) train.Recipe {
 	r.Epochs, r.Batch, r.Rate, r.Seed = given(f.Epochs, r.Epochs), given(f.Batch, r.Batch), given(f.Rate, r.Rate), f.Seed
 	r.Dropout, r.Penalty, r.MinCrop, r.Flip = given(f.Dropout, r.Dropout), given(f.Penalty, r.Penalty), given(f.MinCrop, r.MinCrop), !f.NoFlip
 	r.RandAugment, r.Mix, r.Erase = given(f.RandAugment, r.RandAugment), given(f.Mix, r.Mix), given(f.Erase, r.Erase)
+	r.Motion = given(f.Motion, r.Motion)
 	return r
 }
 

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,18 @@ func (s *Set) NewJudge(actions []int) *Judge {
 	return j
 }
 
+// Inherit carries over what another judge of the same view remembers of the actions that both have.
+func (j *Judge) Inherit(old *Judge) {
+	for i, model := range j.modelOf {
+		for o := 0; model >= 0 && o < len(old.actions); o++ {
+			if a, b := j.set.Actions[j.actions[i]], old.set.Actions[old.actions[o]]; a.Name == b.Name && a.Taught == b.Taught && old.modelOf[o] >= 0 &&
+				slices.Equal(a.From, b.From) && slices.Equal(a.To, b.To) {
+				j.models[model].earlier = old.models[old.modelOf[o]].earlier
+			}
+		}
+	}
+}
+
 // Score returns a score from 0 to 1 for each action, in a clip that ends at some time.
 func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float32 {
 	byModel := make([][]float32, len(j.models))
@@ -50,6 +63,7 @@ func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float
 			byModel[i] = m.Score(at, clip)
 		}
 	}
+	r.Logits = j.set.logits(r)
 	scores, bar := make([]float32, len(j.actions)), sync.OnceValue(func() float32 { return wordsBar(r.Logits) })
 	shares := sync.OnceValue(func() []float32 { return kernel.Probabilities(r.Logits) })
 	for i, action := range j.actions {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"tubelet/infer"
 	"tubelet/infer/kernel"
 	"tubelet/infer/taught"
 )
@@ -36,7 +37,7 @@ func (a Action) Stays() time.Duration {
 	return 0
 }
 
-// Set scores some actions. The model's labels must be Background and then Words.
+// Set scores some actions. The model's labels must be Background, and may go on with Words.
 type Set struct {
 	Actions []Action
 	Words   []string
@@ -85,6 +86,15 @@ func (s *Set) Label(action int) int {
 // IsKinetics reports whether the action needs the model's shortlist.
 func (a Action) IsKinetics() bool {
 	return a.Words == "" && len(a.To) == 0 && a.Taught == nil && !a.Own
+}
+
+// logits adds those of the labels that the model was not given.
+func (s *Set) logits(r infer.Reading) []float32 {
+	logits := slices.Clip(r.Logits)
+	for label := len(logits); label < len(s.vectors); label++ {
+		logits = append(logits, 100*kernel.Best().Dot(r.Vector, s.vectors[label]))
+	}
+	return logits
 }
 
 func (s *Set) mean(phrases []string) []float32 {

@@ -84,7 +84,7 @@ func (g *granular) sample(p nn.Pass, q, k, v nn.Tensor, seed uint64) (cells []in
 	return cells
 }
 
-func (g *granular) forward(p nn.Pass, x, q, k, v nn.Tensor, fine int, seed uint64) (nn.Tensor, Kept) {
+func (g *granular) forward(p nn.Pass, x, q, k, v nn.Tensor, fine int, seed uint64, o *Output) nn.Tensor {
 	sampled := g.sample(p, q, k, v, seed)
 	attended, scores := g.attend(p, q, k, v, sampled, granularity.SelfAttention, 0) // Eq. 15 and 13
 
@@ -104,5 +104,6 @@ func (g *granular) forward(p nn.Pass, x, q, k, v nn.Tensor, fine int, seed uint6
 	}
 	skip := p.Mix(&s.skip, x, nil)
 	y := g.block.finish(p, p.Mix(&s.attended, q, attended), skip)
-	return s.spread(p, x, skip, y), Kept{cellSize * len(g.cells), cellSize * len(sampled), cellSize * (len(g.cells) - len(rest))}
+	o.Kept, o.coarse = append(o.Kept, Kept{cellSize * len(g.cells), cellSize * len(sampled), cellSize * (len(g.cells) - len(rest))}), rest
+	return s.spread(p, x, skip, y)
 }

@@ -29,15 +29,17 @@ func NewLearner(d Design, cpu *nn.CPU, seed uint64) *Learner {
 			l.R = append(l.R, p)
 		}
 	}
-	favourMotion(l.All[0], l.All[1], rand.New(rand.NewPCG(seed, 1)))
-	l.Sync()
 	return l
 }
 
-// favourMotion starts the tubelets' filters as smooth differences between frames, which are blind to
-// all that stands still. A few videos are too few to learn that the background does not matter.
-func favourMotion(weights, bias *nn.Parameter, random *rand.Rand) {
-	const gain = 3
+// FavourMotion starts the tubelets' filters as smooth differences between frames, which are blind to
+// all that stands still, and lets them change only slowly. A few videos are too few to learn that the
+// background does not matter.
+func (l *Learner) FavourMotion(seed uint64) {
+	const length, pace = 3, 0.03
+	defer l.Sync()
+	weights, bias, random := l.All[0], l.All[1], rand.New(rand.NewPCG(seed, 1))
+	weights.Pace = pace
 	for filter := range slices.Chunk(weights.Values, weights.Cols) {
 		var terms [2][3][3]float32 // of a polynomial in time, height and width
 		for i := range 2 * 3 * 3 {
@@ -56,7 +58,7 @@ func favourMotion(weights, bias *nn.Parameter, random *rand.Rand) {
 			}
 		}
 		for i, v := range kernel.Unit(filter) {
-			filter[i] = v * gain / 10
+			filter[i] = v * length
 		}
 	}
 	for i := range bias.Values {

@@ -113,8 +113,12 @@ func (m *Model) Run(jobs []infer.Job) (readings []infer.Reading) {
 func (m *Model) read(p nn.Pass, o Output) infer.Reading {
 	r := infer.Reading{Logits: slices.Clone(p.Read(o.Logits, 0)[:len(m.Classes)]), Vector: kernel.Unit(p.Read(o.Class, 0)), MultiplyAdds: p.MultiplyAdds()}
 	g := m.grid().pooled(spatial(8))
+	grain := slices.Repeat([]infer.Grain{infer.Fine}, g.size())
+	for _, cell := range o.coarse {
+		grain[cell] = infer.Coarse
+	}
 	for t := range g[0] {
-		e := &infer.Encoding{Columns: g[2]}
+		e := &infer.Encoding{Columns: g[2], Grain: grain[t*g[1]*g[2]:][:g[1]*g[2]]}
 		for place := range g[1] * g[2] {
 			e.Patches = append(e.Patches, slices.Clone(p.Read(o.Tokens, g.row(t, 0, 0)+place)))
 		}

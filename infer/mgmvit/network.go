@@ -72,6 +72,8 @@ type Output struct {
 	Tokens nn.Tensor
 	// Kept has an entry for each multi-granularity block.
 	Kept []Kept
+
+	coarse []int // the cells that were not fine in the last of those
 }
 
 // Forward takes a source of chance, for the random score and for dropping a share of the class vector.
@@ -86,10 +88,8 @@ func (n *Network) Forward(p nn.Pass, clip Clip, random *rand.Rand, dropout float
 			x = b.dense(p, x, q, k, v)
 			continue
 		}
-		var kept Kept
 		fine = b.granular.fine(p, fine)
-		x, kept = b.granular.forward(p, x, q, k, v, fine, random.Uint64())
-		o.Kept = append(o.Kept, kept)
+		x = b.granular.forward(p, x, q, k, v, fine, random.Uint64(), &o)
 	}
 	o.Class = p.Norm(p.Mix(classRow, x, nil), n.norm)
 	o.Logits = p.Linear(drop(p, o.Class, dropout, random), n.head, nn.Fused{})

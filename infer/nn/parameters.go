@@ -17,6 +17,8 @@ type Parameter struct {
 	Gradient []float32
 	// Weights is true of a linear layer's matrix, which is the only kind that decays.
 	Weights bool
+	// Pace, if set, multiplies its learning rate.
+	Pace float32
 }
 
 func (p *Parameter) matrix(data []float32) kernel.Matrix {

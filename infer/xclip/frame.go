@@ -114,11 +114,15 @@ func (f *frame) finish(vector []float32, token func(row int) []float32) {
 	for row := 1; row < f.rows; row++ {
 		rows[row] = slices.Clone(token(f.first + row))
 	}
+	f.out.Grain = slices.Repeat([]infer.Grain{infer.Coarse}, len(f.rowOf))
 	for patch, row := range f.rowOf {
 		if row == nn.Held {
-			f.out.Patches[patch] = f.before.Patches[patch]
+			f.out.Patches[patch], f.out.Grain[patch] = f.before.Patches[patch], infer.Held
 		} else {
 			f.out.Patches[patch] = rows[row]
 		}
+	}
+	for _, patch := range f.fine {
+		f.out.Grain[patch] = infer.Fine
 	}
 }

@@ -18,16 +18,18 @@ type scorer struct {
 	prompts promptGenerator
 }
 
-func loadScorer(w nn.Weights, labels Labels) scorer {
-	s := scorer{
-		Labels:  labels,
-		scale:   float32(math.Exp(float64(w.Values("logit_scale")[0]))),
-		prompts: loadPrompts(w.At("prompts_generator")),
-	}
+func loadScorer(w nn.Weights) scorer {
+	return scorer{scale: float32(math.Exp(float64(w.Values("logit_scale")[0]))), prompts: loadPrompts(w.At("prompts_generator"))}
+}
+
+// Relabel gives later clips other labels. It may be called during Run.
+func (m *Model) Relabel(labels Labels) {
+	s := *m.scorer.Load()
+	s.Labels, s.units = labels, nil
 	for _, v := range labels.Vectors {
 		s.units = append(s.units, kernel.Unit(v))
 	}
-	return s
+	m.scorer.Store(&s)
 }
 
 // forward gives each clip its reading, from its row of vectors.

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"tubelet/clipper"
@@ -79,7 +80,7 @@ type Model struct {
 	backend  nn.Backend
 	encoder  frameEncoder
 	temporal temporalEncoder
-	scorer   scorer
+	scorer   atomic.Pointer[scorer]
 }
 
 // Load reads the model from a folder that holds the files of Repo.
@@ -90,7 +91,8 @@ func Load(dir string, b nn.Backend, s Settings, labels Labels) (*Model, error) {
 		m.identity = identify(w)
 		m.encoder.load(w, s)
 		m.temporal = loadTemporal(w.At("mit"))
-		m.scorer = loadScorer(w, labels)
+		m.scorer.Store(new(loadScorer(w)))
+		m.Relabel(labels)
 	})
 	return m, err
 }
@@ -138,7 +140,7 @@ func (m *Model) Run(jobs []infer.Job) []infer.Reading {
 		if len(frames) > 0 {
 			m.encoder.forward(p, frames)
 		}
-		m.scorer.forward(p, m.temporal.forward(p, fresh), fresh)
+		m.scorer.Load().forward(p, m.temporal.forward(p, fresh), fresh)
 	}
 	readings := make([]infer.Reading, len(jobs))
 	for i, c := range clips {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Input is what FFmpeg found in its input.
@@ -17,12 +18,15 @@ type Input struct {
 	Video string
 	// Rotate is the clockwise turn, in degrees, that sets the picture upright.
 	Rotate int
+	// Length is what the container claims, or 0.
+	Length time.Duration
 }
 
 const maxLine = 4096
 
 var (
 	formatLine   = regexp.MustCompile(`^Input #0, (\w+)`)
+	lengthLine   = regexp.MustCompile(`^  Duration: (\d+):(\d+):([\d.]+)`)
 	videoLine    = regexp.MustCompile(`^ +Stream #0:.*?: Video: (.*)`)
 	rotationLine = regexp.MustCompile(`(?i)^ +display ?matrix: rotation of (-?[0-9.]+) degrees`)
 )
@@ -69,6 +73,8 @@ func (l *log) line(line []byte) {
 func (in *Input) note(line string) {
 	if m := formatLine.FindStringSubmatch(line); m != nil {
 		in.Format = m[1]
+	} else if m := lengthLine.FindStringSubmatch(line); m != nil {
+		in.Length, _ = time.ParseDuration(m[1] + "h" + m[2] + "m" + m[3] + "s")
 	} else if m := videoLine.FindStringSubmatch(line); m != nil && in.Video == "" {
 		in.Video = m[1]
 	} else if m := rotationLine.FindStringSubmatch(line); m != nil {

@@ -19,21 +19,27 @@ const (
 type Config struct {
 	Cameras []Camera // in the file's order
 	Actions []Action // in the file's order; with none, the built-in fall and the Kinetics labels are watched
-	Clip    Clip
-	Zoom    string // auto or off, for cameras that do not say
-	NATS    NATS
+	// AlsoDefaults watches for those beside the Actions.
+	AlsoDefaults bool
+	Clip         Clip
+	Zoom         string // auto or off, for cameras that do not say
+	NATS         NATS
 
-	Evidence Evidence
-	Web      Web
-	Notify   []Notify
+	Evidence      Evidence
+	Web           Web
+	Notify        []Notify
+	HomeAssistant HomeAssistant
 
 	Model       string // a name, a folder of X-CLIP, or a file of MgMViT
 	Data        string // a folder; empty for the user's state folder
+	Examples    string // a folder for what the console files; empty for one in Data
 	Granularity string // multi or full
 	Precision   string // int8 or float32
 	Kernels     string // auto, avx512, avx2 or go
 	Threads     int    // 0 for all cores
 	HWAccel     string // for cameras that name none; empty for software decoding
+
+	Cluster string // its name, from the command line; empty on one machine
 }
 
 // Camera is one source of video. Its zero values are its defaults.
@@ -109,7 +115,7 @@ type Evidence struct {
 	MaxBytes int64
 }
 
-// Web sets up the server for evidence and health.
+// Web sets up the server for the console, evidence and health.
 type Web struct {
 	Listen string // host:port, or Off
 	Token  string
@@ -126,6 +132,14 @@ type Notify struct {
 	Token            string
 	Actions, Cameras []string // empty for all
 	Outage           time.Duration
+}
+
+// HomeAssistant names an MQTT broker, if any, and what is told to it.
+type HomeAssistant struct {
+	URL            string
+	User, Password string
+	Name           string   // of this installation; empty for the host's or the cluster's
+	Actions        []string // empty for all but the Kinetics labels that are watched by default
 }
 
 // Default returns the settings of an empty file.

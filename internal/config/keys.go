@@ -8,8 +8,11 @@ import (
 func (c *Config) read(v value) error {
 	var preset string
 	err := fields{
-		"preset": text(&preset),
-		"zoom":   text(&c.Zoom),
+		"preset":         text(&preset),
+		"also_defaults":  boolean(&c.AlsoDefaults),
+		"home_assistant": c.HomeAssistant.read,
+		"examples":       path(&c.Examples),
+		"zoom":           text(&c.Zoom),
 		"cameras": named(func(name string, v value) error {
 			c.Cameras = append(c.Cameras, Camera{Name: name})
 			return c.Cameras[len(c.Cameras)-1].read(v)
@@ -128,6 +131,16 @@ func (n *Notify) read(v value) error {
 		"actions": items(&n.Actions, "[jogging, riding a bike]", text),
 		"cameras": items(&n.Cameras, "[hall, yard]", text),
 		"outage":  duration(&n.Outage),
+	}.read(v)
+}
+
+func (h *HomeAssistant) read(v value) error {
+	return fields{
+		"url":      text(&h.URL),
+		"user":     text(&h.User),
+		"password": secret(&h.Password),
+		"name":     text(&h.Name),
+		"actions":  items(&h.Actions, "[fall, jogging]", text),
 	}.read(v)
 }
 

@@ -31,19 +31,20 @@ func Load(path string) (Config, error) {
 
 // document is the state of reading one file.
 type document struct {
-	dir   string         // the file's folder
+	dir   string // the file's folder
+	text  string
 	lines map[string]int // by key.id
 }
 
 func (d *document) load(path string) (Config, error) {
-	text, err := readText(path)
-	if err != nil {
+	var err error
+	if d.text, err = readText(path); err != nil {
 		return Config{}, err
 	}
 	if d.dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return Config{}, err
 	}
-	return d.read(text)
+	return d.read(d.text)
 }
 
 func (d *document) read(text string) (Config, error) {

@@ -15,7 +15,7 @@ func looksLikeURL(s string) bool { return urlPattern.MatchString(s) }
 func path(to *string) reader { return pathUnless(to, func(string) bool { return false }) }
 
 func source(to *string) reader {
-	return pathUnless(to, func(s string) bool { return looksLikeURL(s) || strings.HasPrefix(s, "webcam:") })
+	return pathUnless(to, func(s string) bool { return looksLikeURL(s) || strings.HasPrefix(s, "webcam:") || s == "browser:" })
 }
 
 func model(to *string) reader {

@@ -110,7 +110,7 @@ var refusals = []struct{ text, want string }{
 	{"nats: {max_bytes: 1000}", "1: nats.max_bytes: must be at least 64KiB"},
 	{"nats: {max_bytes: 99999999TB}", "1: nats.max_bytes: expected a size, such as 500MB or 1GiB"},
 	{"nats: {tls: {cert: a}}", "1: nats.tls: cert and key go together; set both"},
-	{"model: ''", "1: model: must be xclip or a folder"},
+	{"model: ''", "1: model: must be xclip, mvit_v2_s or a path"},
 	{"granularity: fine", "1: granularity: must be multi or full"},
 	{"precision: fp16", "1: precision: must be int8 or float32"},
 	{"kernels: neon", "1: kernels: must be auto, avx512, avx2 or go"},

@@ -29,6 +29,7 @@ func (c Config) Validate() error {
 		require(c.Evidence.MaxBytes >= 1<<20, key{"evidence", "max_bytes"}, "must be at least 1MiB"),
 		c.Web.validate(key{"web"}),
 		c.validateNotify(),
+		c.validateHomeAssistant(key{"home_assistant"}),
 		require(c.Model != "", key{"model"}, "must be %s, %s or a path", DefaultModel, Checkpoint),
 		oneOf(c.Granularity, key{"granularity"}, "multi", "full"),
 		oneOf(c.Precision, key{"precision"}, "int8", "float32"),

@@ -53,9 +53,21 @@ func (c Config) validateNotify() error {
 	return nil
 }
 
+func (c Config) validateHomeAssistant(k key) error {
+	h, actions := c.HomeAssistant, newVocabulary(c.Actions)
+	u, err := url.Parse(h.URL)
+	err = require(h.URL == "" || err == nil && u.Hostname() != "" && slices.Contains([]string{"mqtt", "mqtts"}, u.Scheme), k.child("url"),
+		"must be the broker's address, such as mqtt://homeassistant.local; give a password as its own key")
+	for i, name := range h.Actions {
+		item := k.child("actions").item(i)
+		err = cmp.Or(err, actions.use(name, item), require(c.watches(name), item, "nothing watches for %q; add it to actions", name))
+	}
+	return err
+}
+
 // watches reports whether a known action can raise an event.
 func (c Config) watches(name string) bool {
-	return len(c.Actions) == 0 ||
+	return len(c.Actions) == 0 || c.AlsoDefaults ||
 		slices.ContainsFunc(c.Actions, func(a Action) bool { return a.Name == name }) ||
 		slices.ContainsFunc(c.Cameras, func(camera Camera) bool { return slices.Contains(camera.Actions, name) })
 }

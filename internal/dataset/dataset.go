@@ -3,6 +3,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -16,6 +17,9 @@ import (
 
 // None is the label of footage that shows no action.
 const None = "none"
+
+// ErrEmpty is wrapped by the error for a folder with nothing to read.
+var ErrEmpty = errors.New("has no folders of videos")
 
 const maxVideos, maxDepth = 500_000, 8
 
@@ -65,7 +69,7 @@ func Read(dir, times string) ([]Video, error) {
 	}
 	switch {
 	case len(videos) == 0:
-		return nil, fmt.Errorf("%s has no folders of videos; make one for each action, such as %s", dir, filepath.Join(dir, "fall"))
+		return nil, fmt.Errorf("%s %w; make one for each action, such as %s", dir, ErrEmpty, filepath.Join(dir, "fall"))
 	case times != "":
 		return videos, readTimes(times, videos)
 	case len(tables) > 1:

@@ -116,6 +116,7 @@ func (r *Recorder) Start(id string, at time.Time) string {
 		// One clip may not push all the others out.
 		r.store.complain(writeMP4(r.track, c.packets, r.store.maxBytes/4, func(data []byte) error { return r.store.write(f, data) }))
 		r.store.complain(f.Close())
+		r.store.finished(id + ".mp4")
 	})
 	return id + ".mp4"
 }

@@ -2,11 +2,8 @@
 package evidence
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"image"
-	"image/jpeg"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -26,7 +23,10 @@ var IsName = regexp.MustCompile(`^[0-9A-Z]{26}\.(jpg|mp4)$`).MatchString
 
 // Store is a folder of evidence that only its owner can read.
 type Store struct {
-	Dir      string
+	Dir string
+	// OnFile, if set before any is made, is told the name of each file once it is whole.
+	OnFile func(name string)
+
 	maxAge   time.Duration
 	maxBytes int64
 
@@ -82,6 +82,12 @@ func (s *Store) prune() {
 	s.used.Add(kept - counted)
 }
 
+func (s *Store) finished(name string) {
+	if s.OnFile != nil {
+		s.OnFile(name)
+	}
+}
+
 func (s *Store) complain(err error) {
 	if err != nil {
 		s.complaint.Do(func() { s.log.Error("cannot keep evidence; recognition goes on", "error", err) })
@@ -108,15 +114,9 @@ func (s *Store) write(f *os.File, data []byte) error {
 
 // Snapshot saves a frame as an event's picture, and returns its name, or "" if that failed.
 func (s *Store) Snapshot(id string, frame *decode.Frame) string {
-	picture := image.NewRGBA(image.Rect(0, 0, frame.Width, frame.Height))
-	for i := range frame.Width * frame.Height {
-		copy(picture.Pix[4*i:], frame.Pix[3*i:3*i+3])
-	}
-	var data bytes.Buffer
-	_ = jpeg.Encode(&data, picture, &jpeg.Options{Quality: 90}) // a buffer takes any write
 	f, err := s.create(id + ".jpg")
 	if err == nil {
-		if err = s.write(f, data.Bytes()); err != nil {
+		if err = s.write(f, frame.JPEG(90)); err != nil {
 			_ = os.Remove(f.Name())
 		}
 		s.complain(f.Close())
@@ -125,5 +125,6 @@ func (s *Store) Snapshot(id string, frame *decode.Frame) string {
 		s.complain(fmt.Errorf("saving a picture: %w", err))
 		return ""
 	}
+	s.finished(id + ".jpg")
 	return id + ".jpg"
 }

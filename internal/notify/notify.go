@@ -46,6 +46,7 @@ type Notifier struct {
 	log     *slog.Logger
 	stop    context.CancelFunc
 	senders sync.WaitGroup
+	outages map[outageKey]outage
 
 	mu     sync.Mutex
 	queues []chan pending

@@ -113,10 +113,10 @@ func TestOnlyOutagesThatLastArePosted(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			queue, start := make(chan pending, 100), time.Now()
 			n := &Notifier{targets: []Target{{Outage: time.Minute}}, queues: []chan pending{queue}}
-			go n.WatchOutages(t.Context(), func() []Part {
-				return []Part{{Name: "NATS"}, {Name: "Camera hall", Fault: map[bool]string{true: "silent"}[c.down(int(time.Since(start).Seconds()))]}}
-			})
-			time.Sleep(10 * time.Minute)
+			for second := 1; second <= 600; second++ {
+				time.Sleep(time.Second)
+				n.Review([]Part{{Name: "NATS"}, {Name: "Camera hall", Fault: map[bool]string{true: "silent"}[c.down(second)]}})
+			}
 			var got []string
 			for len(queue) > 0 {
 				notice := <-queue

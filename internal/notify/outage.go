@@ -1,9 +1,6 @@
 package notify
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
 // Part is something that can be out of order.
 type Part struct {
@@ -13,43 +10,38 @@ type Part struct {
 	Fault string
 }
 
-// WatchOutages looks at the parts each second until ctx ends, and posts the outages that last and
-// their ends. A part that works only for moments is still out: time at fault adds up, and time
-// at work pays it off.
-func (n *Notifier) WatchOutages(ctx context.Context, parts func() []Part) {
-	type state struct {
-		debt time.Duration
-		told bool
-	}
-	type key struct {
-		target int
-		part   string
-	}
-	states := map[key]state{}
-	for tick := time.Tick(time.Second); len(n.targets) > 0; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return
-		}
-		for _, p := range parts() {
-			for i, t := range n.targets {
-				s, notice := states[key{i, p.Name}], Notice{At: time.Now().UTC(), Camera: p.Camera}
-				if p.Fault != "" {
-					s.debt = min(s.debt+time.Second, t.Outage)
-				} else {
-					s.debt = max(s.debt-time.Second, 0)
-				}
-				switch {
-				case !s.told && s.debt == t.Outage:
-					s.told, notice.Type, notice.Text = true, "outage", p.Name+" is out of order: "+p.Fault
-					n.queue(i, notice)
-				case s.told && s.debt == 0:
-					s.told, notice.Type, notice.Text = false, "recovery", p.Name+" works again"
-					n.queue(i, notice)
-				}
-				states[key{i, p.Name}] = s
+type outage struct {
+	debt time.Duration
+	told bool
+}
+
+type outageKey struct {
+	target int
+	part   string
+}
+
+// Review is to be called each second. It posts the outages that last, and their ends. A part that
+// works only for moments is still out: time at fault adds up, and time at work pays it off.
+func (n *Notifier) Review(parts []Part) {
+	outages := map[outageKey]outage{}
+	for _, p := range parts {
+		for i, t := range n.targets {
+			s, notice := n.outages[outageKey{i, p.Name}], Notice{At: time.Now().UTC(), Camera: p.Camera}
+			if p.Fault != "" {
+				s.debt = min(s.debt+time.Second, t.Outage)
+			} else {
+				s.debt = max(s.debt-time.Second, 0)
 			}
+			switch {
+			case !s.told && s.debt == t.Outage:
+				s.told, notice.Type, notice.Text = true, "outage", p.Name+" is out of order: "+p.Fault
+				n.queue(i, notice)
+			case s.told && s.debt == 0:
+				s.told, notice.Type, notice.Text = false, "recovery", p.Name+" works again"
+				n.queue(i, notice)
+			}
+			outages[outageKey{i, p.Name}] = s
 		}
 	}
+	n.outages = outages
 }

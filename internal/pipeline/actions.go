@@ -11,22 +11,27 @@ import (
 	"tubelet/infer/taught"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
+	"tubelet/internal/wholefile"
 	"tubelet/publish"
 )
 
 // wanted lists the actions of a camera that names none, and how many those are; then the others that
 // cameras name. Classes are those of a model that takes no words.
-func wanted(cfg config.Config, purpose Purpose, classes []string) (actions []action.Action, byDefault int, err error) {
-	files := map[string]*taught.Model{}
+func wanted(cfg config.Config, purpose Purpose, classes []string, load func(string) (*taught.Model, error)) (actions []action.Action, byDefault int, err error) {
 	for _, a := range cfg.Actions {
-		resolved, err := resolve(a, files, classes)
+		resolved, err := resolve(a, load, classes)
 		if err != nil {
 			return nil, 0, fmt.Errorf("action %q: %w", a.Name, err)
 		}
 		actions = append(actions, resolved)
 	}
+	slugs := map[string]bool{}
+	for _, a := range actions {
+		slugs[publish.Slug(a.Name)] = true
+	}
 	add := func(name string) {
-		if a := (action.Action{Name: name}); !slices.ContainsFunc(actions, func(a action.Action) bool { return a.Name == name }) {
+		if a, slug := (action.Action{Name: name}), publish.Slug(name); !slugs[slug] {
+			slugs[slug] = true
 			if err == nil && (classes != nil || name == action.Fall) {
 				a, err = resolve(config.Action{Name: name}, nil, classes)
 			}
@@ -34,7 +39,7 @@ func wanted(cfg config.Config, purpose Purpose, classes []string) (actions []act
 		}
 	}
 	switch {
-	case len(cfg.Actions) > 0 || purpose == Teaching:
+	case len(cfg.Actions) > 0 && !cfg.AlsoDefaults || purpose == Teaching:
 	case classes != nil:
 		for _, class := range classes {
 			if class != dataset.None {
@@ -58,6 +63,19 @@ func wanted(cfg config.Config, purpose Purpose, classes []string) (actions []act
 	return actions, byDefault, err
 }
 
+// taughtFiles holds models by their files' stamps.
+type taughtFiles map[string]*taught.Model
+
+// load takes the model that was loaded before, unless its file has changed.
+func (t taughtFiles) load(path string, before taughtFiles) (m *taught.Model, err error) {
+	stamp := wholefile.Stamp(path)
+	if m = cmp.Or(t[stamp], before[stamp]); m == nil {
+		m, err = taught.Load(path)
+	}
+	t[stamp] = m
+	return m, err
+}
+
 // Find returns the place of a name among others, however it is spelled in a subject or a folder, or -1.
 func Find(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 {
@@ -67,7 +85,7 @@ func Find(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return plain(other) == plain(name) })
 }
 
-func resolve(a config.Action, files map[string]*taught.Model, classes []string) (r action.Action, err error) {
+func resolve(a config.Action, load func(string) (*taught.Model, error), classes []string) (r action.Action, err error) {
 	r = action.Action{Name: a.Name, From: a.From, To: a.To, Unless: a.Unless}
 	switch {
 	case classes != nil && a.Taught == "":
@@ -81,15 +99,14 @@ func resolve(a config.Action, files map[string]*taught.Model, classes []string) 
 	case a.Taught == "":
 		r.Taught, err = action.FallModel()
 	default:
-		if files[a.Taught] == nil {
-			if files[a.Taught], err = taught.Load(a.Taught); err != nil {
-				return r, err
-			}
+		var file *taught.Model
+		if file, err = load(a.Taught); err != nil {
+			return r, err
 		}
 		var names []string
-		for i, known := range files[a.Taught].Actions {
-			if names = append(names, known.Name); publish.Slug(known.Name) == publish.Slug(a.Name) || len(files[a.Taught].Actions) == 1 {
-				r.Taught, r.Class = files[a.Taught], i
+		for i, known := range file.Actions {
+			if names = append(names, known.Name); publish.Slug(known.Name) == publish.Slug(a.Name) || len(file.Actions) == 1 {
+				r.Taught, r.Class = file, i
 			}
 		}
 		if r.Taught == nil {

@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"reflect"
+	"sync/atomic"
 	"time"
 
 	"tubelet/ingest"
@@ -9,36 +11,72 @@ import (
 	"tubelet/publish"
 )
 
-// camera is one source with the actions that it is watched for.
+// camera is one source with the actions that it is watched for. Only those can change while it runs.
 type camera struct {
 	config.Camera
-	watcher *Watcher
-	source  ingest.Source
-	health  health
+	watcher   *Watcher
+	engine    engine
+	source    ingest.Source
+	pictures  chan []byte // of a browser
+	watchlist atomic.Pointer[Watchlist]
+	health    health
+	sight     sight
 
-	*Watchlist
+	stop context.CancelCauseFunc
+	done chan struct{}
 }
 
-func newCamera(w *Watcher, settings config.Camera) *camera {
-	c := &camera{Camera: settings, watcher: w, source: Source(settings), Watchlist: w.recogniser.Watchlist(w.cfg, settings)}
+// stopped is the cause of a camera's end, and the reason given to its open events.
+type stopped publish.Reason
+
+func (s stopped) Error() string { return string(s) }
+
+// Stop returns a cause with which to cancel a watcher's context, so that events end for another reason than shutdown.
+func Stop(reason publish.Reason) error { return stopped(reason) }
+
+func newCamera(w *Watcher, r *Recogniser, cfg config.Config, settings config.Camera) *camera {
+	c := &camera{Camera: settings, watcher: w, engine: engine{r, cfg, w.scheduler}, source: Source(settings), done: make(chan struct{})}
+	if c.URL == ingest.Browser {
+		c.pictures = make(chan []byte, 2)
+		c.source.Pictures = c.pictures
+	}
+	c.watchlist.Store(r.Watchlist(cfg, settings))
 	c.health = health{camera: c.Name, report: w.status, stats: Stats{State: publish.Offline, Reason: "connecting", Detail: "no answer yet"}}
 	return c
+}
+
+// sameClips reports whether another camera would give the model the same as this one.
+func (c *camera) sameClips(other *camera) bool {
+	a, b := c.source, other.source
+	a.Pictures, b.Pictures = nil, nil
+	ownClips, ownFrames := c.engine.stages(c.Camera)
+	clips, frames := other.engine.stages(other.Camera)
+	return a == b && ownFrames == frames && reflect.DeepEqual(ownClips, clips)
 }
 
 // lag is how long after its start an event can be known: a clip, the least duration, and the wait
 // for the model.
 func (c *camera) lag() (lag time.Duration) {
-	for _, r := range c.Rules {
+	for _, r := range c.watchlist.Load().Rules {
 		lag = max(lag, r.MinDuration)
 	}
-	return lag + c.watcher.recogniser.Length + 2*time.Second
+	return lag + c.engine.Length + 2*time.Second
 }
 
 // watch plays one connection after another.
-func (c *camera) watch(ctx context.Context, e engine) error {
-	err := ingest.Watch(ctx, c.source, func(ctx context.Context, s *ingest.Session) error { return c.playSession(ctx, e, s) }, c.health.connection)
+func (c *camera) watch(ctx context.Context) error {
+	err := ingest.Watch(ctx, c.source, c.playSession, c.health.connection)
 	if err != nil {
 		c.health.connection(ingest.Status{State: ingest.Offline, Reason: ingest.Unsupported, Detail: err.Error()})
 	}
 	return err
+}
+
+func (c *camera) ended() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
 }

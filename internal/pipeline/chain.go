@@ -50,16 +50,13 @@ type engine struct {
 	scheduler *infer.Scheduler
 }
 
-// start returns an engine that works until ctx ends.
-func (r *Recogniser) start(ctx context.Context, cfg config.Config) engine {
-	e := engine{r, cfg, infer.NewScheduler(r.Model)}
-	go e.scheduler.Run(ctx, r.Threads)
-	return e
+func (e engine) stages(camera config.Camera) (clipper.Options, decode.Options) {
+	clipping := e.Clipping(e.cfg, camera)
+	return clipping, Decoding(e.cfg, camera, clipping.Decoding())
 }
 
 func (e engine) results(ctx context.Context, c *chain, camera config.Camera, live bool, source Decoder) <-chan infer.Result {
-	clipping := e.Clipping(e.cfg, camera)
-	decoding := Decoding(e.cfg, camera, clipping.Decoding())
+	clipping, decoding := e.stages(camera)
 	frames := stage(c, func(out chan<- decode.Frame) error { return source(decoding, out) })
 	clips := stage(c, func(out chan<- clipper.Clip) error { return clipper.Run(ctx, frames, clipping, out) })
 	return stage(c, func(out chan<- infer.Result) error { return e.scheduler.Serve(ctx, clips, live, out) })

@@ -18,7 +18,9 @@ type Player struct {
 
 // Player returns one that works until ctx ends.
 func (r *Recogniser) Player(ctx context.Context, cfg config.Config, camera config.Camera) Player {
-	return Player{r.start(ctx, cfg), camera, make(chan struct{}, r.Threads)}
+	e := engine{r, cfg, infer.NewScheduler(r.Model)}
+	go e.scheduler.Run(ctx, r.Threads)
+	return Player{e, camera, make(chan struct{}, r.Threads)}
 }
 
 // Play gives each of a recording's results to use.

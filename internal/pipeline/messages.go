@@ -26,17 +26,20 @@ func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason
 	e, file := p.open[c.Track], p.session == nil
 	switch c.Phase {
 	case smooth.Start:
-		e = publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: p.Name, Action: p.Names[c.Rule], StartedAt: p.clock(r, c.Start)}
+		e = publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: p.Name, Action: r.Rules[c.Rule].Name, StartedAt: p.clock(r, c.Start)}
 		if file {
 			e.StartS = new(rounded(c.Start.Seconds()))
 		}
 		if o := p.watcher.outputs; p.recorder != nil {
-			e.Snapshot, e.Clip = o.link(o.store.Snapshot(e.ID, p.newest.Load())), o.link(p.recorder.Start(e.ID, e.StartedAt))
+			e.Snapshot, e.Clip = o.link(o.Evidence.Snapshot(e.ID, p.sight.newest())), o.link(p.recorder.Start(e.ID, e.StartedAt))
 		}
 	case smooth.Update:
 		e.Type, e.Seq = publish.Update, e.Seq+1
 	case smooth.End:
 		e.Type, e.Seq, e.Reason, e.EndedAt = publish.End, e.Seq+1, reason, p.clock(r, c.End)
+		if c.Retired {
+			e.Reason = publish.ReasonReload
+		}
 		if e.EndedAt.Before(e.StartedAt) { // the camera's clock ran fast
 			e.EndedAt = e.StartedAt
 		}
@@ -66,17 +69,22 @@ func (p *playback) scores(r smooth.Report) (messages []publish.Scores) {
 		zones[v.Zone] = append(zones[v.Zone], v)
 	}
 	for _, zone := range slices.Sorted(maps.Keys(zones)) {
-		var guesses []Guess
-		for i, score := range (smooth.Clip{Views: zones[zone]}).Highest() {
-			if score > 0 {
-				guesses = append(guesses, Guess{Action: p.Names[i], Score: score})
-			}
-		}
-		s := publish.Scores{Camera: p.Name, Zone: zone, At: p.clock(r, r.End), Top: []publish.Score{}}
-		for _, g := range best(guesses) {
-			s.Top = append(s.Top, publish.Score{Action: g.Action, Score: rounded(float64(g.Score))})
-		}
-		messages = append(messages, s)
+		messages = append(messages, publish.Scores{Camera: p.Name, Zone: zone, At: p.clock(r, r.End), Top: top(smooth.Clip{Views: zones[zone], Rules: r.Rules})})
 	}
 	return messages
+}
+
+// top is the best few actions that are in question.
+func top(c smooth.Clip) []publish.Score {
+	var guesses []Guess
+	for i, score := range c.Highest() {
+		if score > 0 {
+			guesses = append(guesses, Guess{Action: c.Rules[i].Name, Score: score})
+		}
+	}
+	scores := []publish.Score{}
+	for _, g := range best(guesses) {
+		scores = append(scores, publish.Score{Action: g.Action, Score: rounded(float64(g.Score))})
+	}
+	return scores
 }

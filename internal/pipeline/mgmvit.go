@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"tubelet/infer/action"
 	"tubelet/infer/mgmvit"
 	"tubelet/infer/nn"
 	"tubelet/infer/temporal"
@@ -34,10 +33,6 @@ func (r *Recogniser) loadMgMViT(ctx context.Context, cfg config.Config, purpose 
 	if err != nil {
 		return modelError(err)
 	}
-	actions, byDefault, err := wanted(cfg, purpose, weights.Classes)
-	if err != nil {
-		return err
-	}
 	savings := mgmvit.Granular
 	if cfg.Granularity == "full" {
 		savings = mgmvit.None
@@ -46,7 +41,7 @@ func (r *Recogniser) loadMgMViT(ctx context.Context, cfg config.Config, purpose 
 	if err != nil {
 		return modelError(err)
 	}
-	r.Model, r.Classes, r.Actions, r.byDefault = model, weights.Classes, action.NewSet(actions), byDefault
+	r.Model, r.Classes = model, weights.Classes
 	// It has no text encoder, so every posture is the same to it.
 	r.Postures = slices.Repeat([][]float32{make([]float32, model.VectorWidth())}, len(temporal.Postures))
 	return nil

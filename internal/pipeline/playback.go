@@ -1,8 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"sync/atomic"
+	"errors"
 	"time"
 
 	"tubelet/decode"
@@ -15,39 +16,52 @@ import (
 // playback is one file or one connection of a camera, on its way through all the stages.
 type playback struct {
 	*camera
-	engine   engine
 	stages   chain
 	session  *ingest.Session    // nil for a file
 	recorder *evidence.Recorder // nil if no evidence is kept
 	decoded  ingest.Session     // what the decoder reads, after the recorder
-	newest   atomic.Pointer[decode.Frame]
 
 	began time.Time
 	open  map[int]publish.Event // the last message of each open event, by its track
 }
 
-func (c *camera) playFile(ctx context.Context, e engine) error {
-	return (&playback{camera: c, engine: e}).run(ctx, FileDecoder(ctx, c.URL))
+func (c *camera) playFile(ctx context.Context) error {
+	return (&playback{camera: c}).run(ctx, FileDecoder(ctx, c.URL))
 }
 
-func (c *camera) playSession(ctx context.Context, e engine, s *ingest.Session) error {
-	p := &playback{camera: c, engine: e, session: s, decoded: ingest.Session{Track: s.Track, Packets: s.Packets}}
-	if store := c.watcher.outputs.store; store != nil {
+func (c *camera) playSession(ctx context.Context, s *ingest.Session) error {
+	p := &playback{camera: c, session: s, decoded: ingest.Session{Track: s.Track, Packets: s.Packets}}
+	if store := c.watcher.outputs.Evidence; store != nil {
 		p.recorder = store.NewRecorder(s.Track, c.lag())
 		defer p.recorder.Close()
+	}
+	if p.recorder != nil || s.Track.Codec == ingest.MJPEG {
 		recording, stop := context.WithCancel(ctx)
 		defer stop()
 		packets := make(chan ingest.Packet)
 		p.decoded.Packets = packets
 		go p.record(recording, packets)
 	}
+	shape := cmp.Or(s.Track.Aspect, float64(s.Track.Width)/float64(max(s.Track.Height, 1)))
+	if (s.Track.Rotate+c.Rotate)%180 != 0 && shape > 0 {
+		shape = 1 / shape
+	}
+	c.sight.reset(cmp.Or(c.Aspect, shape))
+	defer c.sight.reset(0)
 	return p.run(ctx, func(o decode.Options, out chan<- decode.Frame) error { return decode.Packets(ctx, &p.decoded, o, out) })
 }
 
 func (p *playback) record(ctx context.Context, out chan<- ingest.Packet) {
 	defer close(out)
+	track := p.session.Track
+	showable := track.Codec == ingest.MJPEG && track.Rotate == 0 && p.Rotate == 0 && p.Aspect == 0 && p.Ignore == nil
 	for packet := range p.session.Packets {
-		p.recorder.Add(packet)
+		if p.recorder != nil {
+			p.recorder.Add(packet)
+		}
+		if showable {
+			p.sight.take(packet.Units[0])
+		}
 		select {
 		case out <- packet:
 		case <-ctx.Done():
@@ -61,29 +75,42 @@ func (p *playback) run(ctx context.Context, source Decoder) error {
 	live := p.session != nil
 	p.began, p.open = time.Now(), map[int]publish.Event{}
 	results := p.engine.results(ctx, &p.stages, p.Camera, live, source)
+	scorer := p.watchlist.Load().NewScorer()
+	smoothing := smooth.Options{Rules: scorer.Rules, Hop: p.engine.cfg.Clip.Hop, Whole: !live}
 	clips := stage(&p.stages, func(out chan<- smooth.Clip) error {
-		scorer := p.NewScorer()
 		for r := range results {
 			if live {
 				p.health.count(progress{r, int(p.session.Damaged.Load() + p.decoded.Damaged.Load())}, time.Now())
 			}
-			p.newest.Store(r.Clip.Last())
-			out <- scorer.Score(r)
+			if !p.watcher.owns() {
+				continue
+			}
+			p.sight.see(r)
+			var rules []smooth.Rule
+			if w := p.watchlist.Load(); w != scorer.Watchlist {
+				scorer.Switch(w)
+				rules = w.Rules
+			}
+			clip := scorer.Score(r)
+			clip.Rules = rules
+			out <- clip
 		}
 		return nil
 	})
 	reports := stage(&p.stages, func(out chan<- smooth.Report) error {
 		// Smoothing outlasts ctx, to end the events when the earlier stages have stopped.
-		return smooth.Run(context.WithoutCancel(ctx), clips, smooth.Options{Rules: p.Rules, Hop: p.engine.cfg.Clip.Hop, Whole: !live}, out)
+		return smooth.Run(context.WithoutCancel(ctx), clips, smoothing, out)
 	})
 
 	for r := range reports {
 		reason := publish.ReasonEnded
-		switch {
+		switch why, given := errors.AsType[stopped](context.Cause(ctx)); {
 		case !r.Final:
 			for _, s := range p.scores(r) {
 				p.watcher.outputs.Publisher.Scores(s)
 			}
+		case given:
+			reason = publish.Reason(why)
 		case ctx.Err() != nil:
 			reason = publish.ReasonShutdown
 		case live:
@@ -93,6 +120,12 @@ func (p *playback) run(ctx context.Context, source Decoder) error {
 		}
 		for _, change := range r.Changes {
 			p.watcher.emit(p.event(r, change, reason))
+		}
+		if !r.Final {
+			p.sight.judge(r, p.open)
+			if report := p.watcher.OnReport; report != nil {
+				report(p.Name, r)
+			}
 		}
 	}
 	return p.stages.wait()

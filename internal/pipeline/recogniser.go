@@ -50,7 +50,9 @@ type Recogniser struct {
 	// Flow asks for optical flow though no action needs it.
 	Flow bool
 
-	byDefault int // the first so many actions are those of a camera that names none
+	byDefault int      // the first so many actions are those of a camera that names none
+	lexicon   *lexicon // nil for a model that takes no words
+	files     taughtFiles
 }
 
 // cores is read before main can raise GOMAXPROCS. It respects the limits of a container.
@@ -70,10 +72,23 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	if err := load(ctx, cfg, purpose, progress); err != nil {
 		return nil, err
 	}
-	in := r.Model.Input()
-	r.Length = cmp.Or(cfg.Clip.Length, in.Length)
-	r.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: in.Frames, Length: r.Length, Short: in.Short}
-	return r, r.checkTaught(cfg)
+	return r.With(cfg, purpose)
+}
+
+// With returns a recogniser that shares this one's model, for other actions and clips.
+func (r *Recogniser) With(cfg config.Config, purpose Purpose) (*Recogniser, error) {
+	next, in := *r, r.Model.Input()
+	next.files = taughtFiles{}
+	actions, byDefault, err := wanted(cfg, purpose, r.Classes, func(path string) (*taught.Model, error) { return next.files.load(path, r.files) })
+	if err != nil {
+		return nil, err
+	}
+	next.Actions, next.byDefault, next.Length = action.NewSet(actions), byDefault, cmp.Or(cfg.Clip.Length, in.Length)
+	next.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: in.Frames, Length: next.Length, Short: in.Short}
+	if r.lexicon != nil {
+		err = r.lexicon.bind(&next, purpose)
+	}
+	return &next, cmp.Or(err, next.checkTaught(cfg))
 }
 
 // Threads is how many the model gets.

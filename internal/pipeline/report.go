@@ -3,6 +3,7 @@ package pipeline
 import (
 	"runtime"
 	"runtime/metrics"
+	"time"
 
 	"tubelet/internal/notify"
 	"tubelet/publish"
@@ -20,6 +21,8 @@ type Report struct {
 	Goroutines int `json:"goroutines"`
 	// Memory is the bytes that the Go runtime holds.
 	Memory uint64 `json:"memory"`
+	// Busy is the time spent in the model, divided by its threads.
+	Busy time.Duration `json:"-"`
 }
 
 // Report returns the present state.
@@ -29,9 +32,9 @@ func (w *Watcher) Report() Report {
 	delivery := w.outputs.Publisher.Health()
 	r := Report{
 		Cameras: map[string]Stats{}, NATS: text(delivery.Broker), Disk: text(delivery.Disk), Outbox: delivery.Waiting,
-		Goroutines: runtime.NumGoroutine(), Memory: memory[0].Value.Uint64() - memory[1].Value.Uint64(),
+		Busy: w.scheduler.Busy() / time.Duration(w.lanes), Goroutines: runtime.NumGoroutine(), Memory: memory[0].Value.Uint64() - memory[1].Value.Uint64(),
 	}
-	for _, c := range w.cameras {
+	for _, c := range w.list() {
 		if c.source.Live() {
 			r.Cameras[c.Name] = c.health.snapshot()
 		}

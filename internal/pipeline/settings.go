@@ -53,9 +53,9 @@ func Targets(cfg config.Config) (targets []notify.Target) {
 	return targets
 }
 
-// Live reports whether any camera runs in real time.
+// Live reports whether any camera runs in real time, or may be given to this worker.
 func Live(cfg config.Config) bool {
-	return slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return Source(c).Live() })
+	return cfg.Cluster != "" || slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return Source(c).Live() })
 }
 
 // PublishOptions says where events go. Only a run with live cameras has a data folder.
@@ -64,6 +64,7 @@ func PublishOptions(cfg config.Config, log *slog.Logger) (publish.Options, error
 	o := publish.Options{
 		URL: n.URL, Listen: n.Listen, Prefix: n.Prefix, Stream: n.Stream, Replicas: n.Replicas, MaxAge: n.MaxAge, MaxBytes: n.MaxBytes,
 		Domain: n.Domain, Creds: n.Creds, Token: n.Token, User: n.User, Password: n.Password, TLS: publish.TLS(n.TLS), Logger: log,
+		Shared: cfg.Cluster != "",
 	}
 	if !Live(cfg) {
 		return o, nil

@@ -23,7 +23,7 @@ type Watchlist struct {
 func (r *Recogniser) Watchlist(cfg config.Config, c config.Camera) *Watchlist {
 	w := &Watchlist{set: r.Actions}
 	for i, a := range r.Actions.Actions {
-		if !slices.Contains(c.Actions, a.Name) && (len(c.Actions) > 0 || i >= r.byDefault) {
+		if !r.watches(c, i) {
 			continue
 		}
 		rule := DefaultRule(a)
@@ -46,9 +46,24 @@ func (r *Recogniser) Watchlist(cfg config.Config, c config.Camera) *Watchlist {
 	return w
 }
 
+func (r *Recogniser) watches(c config.Camera, action int) bool {
+	return len(c.Actions) == 0 && action < r.byDefault || slices.Contains(c.Actions, r.Actions.Actions[action].Name)
+}
+
+// Watched lists a camera's actions.
+func (r *Recogniser) Watched(c config.Camera) (actions []action.Action) {
+	for i, a := range r.Actions.Actions {
+		if r.watches(c, i) {
+			actions = append(actions, a)
+		}
+	}
+	return actions
+}
+
 // DefaultRule is an action's rule unless the user says otherwise.
 func DefaultRule(a action.Action) smooth.Rule {
 	rule := smooth.DefaultRule()
+	rule.Name = a.Name
 	if a.Taught != nil {
 		rule.Threshold = a.Taught.Actions[a.Class].Threshold
 	}
@@ -85,6 +100,15 @@ type Scorer struct {
 
 // NewScorer returns one that has seen nothing.
 func (w *Watchlist) NewScorer() *Scorer { return &Scorer{Watchlist: w} }
+
+// Switch takes another watchlist for the clips to come.
+func (s *Scorer) Switch(w *Watchlist) {
+	s.Watchlist = w
+	for crop, old := range s.judges {
+		s.judges[crop] = w.set.NewJudge(w.places)
+		s.judges[crop].Inherit(old)
+	}
+}
 
 // Score takes the next result.
 func (s *Scorer) Score(r infer.Result) smooth.Clip {

@@ -14,55 +14,66 @@ import (
 	"tubelet/internal/config"
 )
 
-func (r *Recogniser) loadXCLIP(ctx context.Context, cfg config.Config, purpose Purpose, progress io.Writer) error {
-	actions, byDefault, err := wanted(cfg, purpose, nil)
-	if err != nil {
-		return err
-	}
-	r.Actions, r.byDefault = action.NewSet(actions), byDefault
+// lexicon is X-CLIP's side for words.
+type lexicon struct {
+	model      *xclip.Model
+	embed      func(phrases []string) ([][]float32, error)
+	background [][]float32
+}
+
+func (r *Recogniser) loadXCLIP(ctx context.Context, cfg config.Config, purpose Purpose, progress io.Writer) (err error) {
 	dir := cfg.Model
 	if dir == config.DefaultModel {
 		if dir, err = xclip.Repo.Fetch(ctx, progress); err != nil {
 			return err
 		}
 	}
-
-	var labels xclip.Labels
-	words := r.Actions.Words
-	if purpose == Teaching {
-		words = temporal.Postures
+	l := &lexicon{embed: func(phrases []string) ([][]float32, error) {
+		defer func() { go debug.FreeOSMemory() }() // the text encoder's weights
+		return xclip.EmbedCached(dir, nn.NewCPU(r.Kernels, r.Threads), phrases, CacheDir(cfg))
+	}}
+	if l.background, err = l.embed(action.Background()); err != nil {
+		return modelError(err)
 	}
-	for _, phrases := range [][]string{action.Background(), words} {
-		vectors, err := xclip.EmbedCached(dir, nn.NewCPU(r.Kernels, r.Threads), phrases, CacheDir(cfg))
-		if err != nil {
-			return modelError(err)
-		}
-		labels.Vectors = append(labels.Vectors, vectors...)
-		debug.FreeOSMemory() // the text encoder's weights
-	}
-	r.Actions.Bind(labels.Vectors)
-	if purpose == Teaching {
-		for _, v := range labels.Vectors[len(labels.Vectors)-len(words):] {
-			r.Postures = append(r.Postures, kernel.Unit(v))
-		}
-	}
-
 	settings := xclip.Settings{}
 	if cfg.Granularity == "multi" {
 		settings = xclip.MultiGranular()
 	}
-	settings.Precision = precision(cfg, purpose)
-	switch {
-	case purpose == Exact:
-		settings, labels.Classes, labels.Shortlist = xclip.Exact(), len(labels.Vectors), len(labels.Vectors)
-	case slices.ContainsFunc(actions, action.Action.IsKinetics):
-		labels.Classes, labels.Shortlist = action.Classes, action.Shortlist
+	if settings.Precision = precision(cfg, purpose); purpose == Exact {
+		settings = xclip.Exact()
 	}
-	if purpose == Events {
-		labels.Floor = action.ShortlistFloor
-	}
-	if r.Model, err = xclip.Load(dir, nn.NewCPU(r.Kernels, r.Threads), settings, labels); err != nil {
+	if l.model, err = xclip.Load(dir, nn.NewCPU(r.Kernels, r.Threads), settings, xclip.Labels{Vectors: l.background}); err != nil {
 		return modelError(err)
+	}
+	r.Model, r.lexicon = l.model, l
+	return nil
+}
+
+// bind gives a recogniser the vectors of its words. The model, which others may be using, only ever
+// gains a shortlist by it.
+func (l *lexicon) bind(r *Recogniser, purpose Purpose) error {
+	words := r.Actions.Words
+	if purpose == Teaching {
+		words, r.Postures = temporal.Postures, nil
+	}
+	vectors, err := l.embed(words)
+	if err != nil {
+		return modelError(err)
+	}
+	all := slices.Concat(l.background, vectors)
+	r.Actions.Bind(all)
+	switch labels := (xclip.Labels{Vectors: l.background, Classes: action.Classes, Shortlist: action.Shortlist}); {
+	case purpose == Teaching:
+		for _, v := range vectors {
+			r.Postures = append(r.Postures, kernel.Unit(v))
+		}
+	case purpose == Exact:
+		l.model.Relabel(xclip.Labels{Vectors: all, Classes: len(all), Shortlist: len(all)})
+	case slices.ContainsFunc(r.Actions.Actions, action.Action.IsKinetics):
+		if purpose == Events {
+			labels.Floor = action.ShortlistFloor
+		}
+		l.model.Relabel(labels)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package teach
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -53,7 +54,7 @@ type sight struct {
 
 // record gets the features of every video that can be read.
 func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs temporal.Needs) ([]*recording, error) {
-	player, cache := r.Player(ctx, l.Config, l.Camera), openCache(filepath.Join(pipeline.CacheDir(l.Config), "features"))
+	player, cache := r.Player(ctx, l.Config, l.Camera), openCache(cmp.Or(l.Cache, filepath.Join(pipeline.CacheDir(l.Config), "features")))
 	setting := fmt.Sprint(r.Encoder, r.Clipping(l.Config, l.Camera), needs, l.Camera.Rotate, l.Camera.Aspect, l.Config.Granularity, l.Config.Precision)
 	play := func(v *recording, n int) error {
 		t, source, key := take{Video: v.Video}, pipeline.FileDecoder(ctx, v.Path), fmt.Sprint(setting, v.content)

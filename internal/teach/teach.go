@@ -42,6 +42,8 @@ type Lesson struct {
 	Variations *int
 	// Out is the file to write.
 	Out string
+	// Cache is the folder for features. Default: one in the user's cache.
+	Cache string
 	// Log gets progress and advice.
 	Log io.Writer
 }

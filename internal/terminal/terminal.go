@@ -21,11 +21,16 @@ func Safe(name string) string {
 	return name
 }
 
+// Is reports whether w is a terminal.
+func Is(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // Progress returns a bar of some steps, which shows only if w is a terminal.
 func Progress(w io.Writer, doing string, steps int) *progressbar.ProgressBar {
-	file, ok := w.(*os.File)
 	return progressbar.NewOptions(steps,
-		progressbar.OptionSetVisibility(ok && term.IsTerminal(int(file.Fd()))), progressbar.OptionSetWriter(w),
+		progressbar.OptionSetVisibility(Is(w)), progressbar.OptionSetWriter(w),
 		progressbar.OptionSetDescription(doing), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(30))
 }

@@ -12,12 +12,13 @@ import (
 
 // Recipe is how a model is trained.
 type Recipe struct {
-	// Epochs of 0 is the paper's 100, or more where that would be too few clips to start from nothing.
 	Epochs, Batch int
 	Rate          float32
 	Dropout       float32
 	// Penalty weighs the mean of R in the loss. A higher one leaves fewer tokens fine.
 	Penalty float32
+	// Motion has a new model start out blind to what stands still.
+	Motion bool
 	Augmentation
 	Seed uint64
 }
@@ -29,19 +30,18 @@ const (
 	// fewVideos is the number under which the paper's augmentation is more than a model can learn from.
 	fewVideos = 1000
 	// fromNothing is the fewest clips that a new model is shown by default.
-	fromNothing = 24_000
+	fromNothing = 16_000
 )
 
 // DefaultRecipe is the paper's, made gentler for few videos and for a model that has been trained before.
 func DefaultRecipe(videos int, trained bool) Recipe {
-	r := Recipe{Epochs: 100, Batch: 8, Rate: 1.6e-3, Dropout: 0.5, Penalty: 0.1, Augmentation: Augmentation{MinCrop: 0.05, Flip: true, RandAugment: 7, Mix: 1, Erase: 0.25}}
-	if videos < fewVideos {
-		r.Augmentation = Augmentation{MinCrop: 0.5, Flip: true, RandAugment: 4, Mix: 0.25, Erase: 0.25}
+	r := Recipe{Epochs: 100, Batch: 8, Rate: 1.6e-3, Dropout: 0.5, Penalty: 0.01}
+	if r.Augmentation = (Augmentation{MinCrop: 0.05, Flip: true, RandAugment: 7, Mix: 1, Erase: 0.25}); videos < fewVideos {
+		r.Augmentation = Augmentation{MinCrop: 0.7, Flip: true, RandAugment: 2, Mix: 0.1, Erase: 0.1}
+		r.Rate, r.Dropout, r.Motion = 7e-4, 0.1, !trained
 	}
-	if trained {
-		r.Epochs, r.Rate = 30, r.Rate/16
-	} else {
-		r.Epochs = max(r.Epochs, fromNothing/videos)
+	if r.Epochs = max(r.Epochs, fromNothing/videos); trained {
+		r.Epochs, r.Rate = 30, 1e-4
 	}
 	return r
 }

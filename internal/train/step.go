@@ -40,6 +40,9 @@ func (j Job) newTrainer() (*trainer, error) {
 	for len(t.workers) < min(j.Threads, j.Recipe.Batch, tapeMemory/(tapeBytes*j.Design.Tubelets()*j.Design.Width)) {
 		t.workers = append(t.workers, t.Replica())
 	}
+	if j.Recipe.Motion {
+		t.FavourMotion(j.Recipe.Seed)
+	}
 	if j.From != nil {
 		if err := t.Resume(*j.From); err != nil {
 			return nil, errors.New("--from does not fit this design, as " + err.Error())

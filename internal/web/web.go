@@ -1,20 +1,17 @@
-// Package web serves evidence and the program's health over HTTP.
+// Package web is an HTTP server that keeps strangers and other sites out.
 package web
 
 import (
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
-
-	"tubelet/internal/evidence"
 )
 
 // Options sets up a server.
@@ -26,13 +23,14 @@ type Options struct {
 	URL string
 }
 
-// Server is a listener that answers once Serve is called.
+// Server is a listener with a guard.
 type Server struct {
 	// URL has no slash at its end.
 	URL      string
 	token    string
 	listener net.Listener
 	http     http.Server
+	handler  atomic.Pointer[http.Handler]
 }
 
 // Listen claims an address.
@@ -52,6 +50,8 @@ func Listen(address string, o Options) (*Server, error) {
 		}
 		s.URL = "http://" + net.JoinHostPort(host, fmt.Sprint(bound.Port))
 	}
+	s.http.Handler, s.http.ReadHeaderTimeout, s.http.IdleTimeout = http.HandlerFunc(s.guard), 10*time.Second, time.Minute
+	go func() { _ = s.http.Serve(l) }()
 	return s, nil
 }
 
@@ -63,49 +63,52 @@ func isLoopback(address string) bool {
 // EvidenceURL is the link to a file of evidence.
 func (s *Server) EvidenceURL(name string) string { return s.URL + "/evidence/" + name }
 
-// Health is a report that can be written as JSON.
-type Health interface{ Healthy() bool }
+// Handle answers all later requests that pass the guard. Until then the answer is 503.
+func (s *Server) Handle(h http.Handler) { s.handler.Store(&h) }
 
-// Serve answers until Close. evidenceDir may be empty.
-func (s *Server) Serve(evidenceDir string, health func() Health) {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /evidence/{name}", func(w http.ResponseWriter, r *http.Request) {
-		if name := r.PathValue("name"); evidenceDir != "" && evidence.IsName(name) {
-			http.ServeFile(w, r, filepath.Join(evidenceDir, name))
-		} else {
-			http.NotFound(w, r)
-		}
-	})
-	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
-		report := health()
-		w.Header().Set("Content-Type", "application/json")
-		if !report.Healthy() {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-		_ = json.NewEncoder(w).Encode(report) // the client has gone
-	})
-	s.http.Handler, s.http.ReadHeaderTimeout, s.http.IdleTimeout = s.guard(mux), 10*time.Second, time.Minute
-	go func() { _ = s.http.Serve(s.listener) }()
+// guard lets in only those who have the token or are on this machine, and no other site's pages.
+func (s *Server) guard(w http.ResponseWriter, r *http.Request) {
+	for name, value := range headers {
+		w.Header().Set(name, value)
+	}
+	given := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if _, password, ok := r.BasicAuth(); ok {
+		given = password
+	}
+	switch handler := s.handler.Load(); {
+	case s.token == "" && !isLoopback(r.Host): // a web page whose own name resolves to this machine
+		http.Error(w, "Use a loopback address, or set web.token.", http.StatusForbidden)
+	case s.foreign(r):
+		http.Error(w, "Other sites may not use this one.", http.StatusForbidden)
+	case s.token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) != 1:
+		w.Header().Set("WWW-Authenticate", `Basic realm="Tubelet"`)
+		http.Error(w, "Give web.token as the password.", http.StatusUnauthorized)
+	case handler == nil:
+		w.Header().Set("Refresh", "1")
+		http.Error(w, "Tubelet is loading its model.", http.StatusServiceUnavailable)
+	default:
+		(*handler).ServeHTTP(w, r)
+	}
 }
 
-func (s *Server) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "private, no-cache")
-		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
-		given := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if _, password, ok := r.BasicAuth(); ok {
-			given = password
-		}
-		switch {
-		case s.token == "" && !isLoopback(r.Host): // a web page whose own name resolves to this machine
-			http.Error(w, "Use a loopback address, or set web.token.", http.StatusForbidden)
-		case s.token != "" && subtle.ConstantTimeCompare([]byte(given), []byte(s.token)) != 1:
-			w.Header().Set("WWW-Authenticate", `Basic realm="Tubelet"`)
-			http.Error(w, "Give web.token as the password.", http.StatusUnauthorized)
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+var headers = map[string]string{
+	"Cache-Control":                "private, no-cache",
+	"Cross-Origin-Resource-Policy": "same-origin",
+	"Content-Security-Policy":      "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+	"X-Content-Type-Options":       "nosniff",
+}
+
+// foreign is true of what a page of another origin asks for, except that it may link here.
+func (s *Server) foreign(r *http.Request) bool {
+	switch r.Header.Get("Sec-Fetch-Site") {
+	case "same-origin", "none":
+		return false
+	case "": // a program, or a browser on a network without TLS
+		origin := r.Header.Get("Origin")
+		_, host, _ := strings.Cut(origin, "://")
+		return origin != "" && host != r.Host && !strings.HasPrefix(s.URL+"/", origin+"/")
+	}
+	return r.Method != http.MethodGet || r.Header.Get("Sec-Fetch-Dest") != "document"
 }
 
 // Close stops the server.

@@ -3,49 +3,45 @@ package web_test
 import (
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"tubelet/internal/web"
 )
 
-type health bool
-
-func (h health) Healthy() bool { return bool(h) }
-
-func TestWhoMayReadWhat(t *testing.T) {
-	const picture = "01JGXQ4M8B6T2V9R3KZC5H7N0D.jpg"
-	dir := t.TempDir()
-	for _, name := range []string{picture, "notes.txt"} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte("private"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+func TestWhoMayAskWhat(t *testing.T) {
+	type header = map[string]string
 	for _, c := range []struct {
-		token, path, host, authorization string
-		want                             int
+		token, method, host string
+		header
+		want int
 	}{
-		{"", "/evidence/" + picture, "", "", 200},
-		{"", "/evidence/" + picture, "localhost:1", "", 200},
-		{"", "/evidence/" + picture, "other.example", "", 403},
-		{"", "/evidence/notes.txt", "", "", 404},
-		{"", "/evidence/", "", "", 404},
-		{"", "/health", "", "", 503},
-		{"key", "/evidence/" + picture, "", "", 401},
-		{"key", "/health", "", "Bearer other", 401},
-		{"key", "/evidence/" + picture, "other.example", "Bearer key", 200},
-		{"key", "/evidence/" + picture, "", "Basic bWU6a2V5", 200}, // me:key
+		{"", "GET", "", nil, 200},
+		{"", "GET", "localhost:1", nil, 200},
+		{"", "GET", "other.example", nil, 403},
+		{"key", "GET", "", nil, 401},
+		{"key", "GET", "", header{"Authorization": "Bearer other"}, 401},
+		{"key", "GET", "other.example", header{"Authorization": "Bearer key"}, 200},
+		{"key", "GET", "", header{"Authorization": "Basic bWU6a2V5"}, 200}, // me:key
+		{"", "POST", "localhost:1", header{"Origin": "http://localhost:1"}, 200},
+		{"", "POST", "localhost:1", header{"Origin": "http://localhost:2"}, 403},
+		{"", "GET", "", header{"Origin": "null"}, 403},
+		{"key", "POST", "", header{"Authorization": "Bearer key", "Origin": "https://proxy.example"}, 200},
+		{"", "POST", "", header{"Sec-Fetch-Site": "same-origin"}, 200},
+		{"", "POST", "", header{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 403},
+		{"", "GET", "", header{"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "image"}, 403},
+		{"", "GET", "", header{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200},
 	} {
 		s, err := web.Listen("127.0.0.1:0", web.Options{Token: c.token})
 		if err != nil {
 			t.Fatal(err)
 		}
-		s.Serve(dir, func() web.Health { return health(false) })
-		request, _ := http.NewRequest(http.MethodGet, s.URL+c.path, nil)
-		request.Host = c.host
-		request.Header.Set("Authorization", c.authorization)
+		request, _ := http.NewRequest(c.method, s.URL, nil)
+		request.Host, s.URL = c.host, "https://proxy.example/tubelet"
+		s.Handle(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "private") }))
+		for name, value := range c.header {
+			request.Header.Set(name, value)
+		}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			t.Fatal(err)

@@ -31,9 +31,22 @@ func CheckOut[T any](path, kind string, read func(string) (T, error)) error {
 			return fmt.Errorf("--out %s is something other than %s; name a new file", path, kind)
 		}
 	}
+	return CheckFolder(path)
+}
+
+// CheckFolder finds out that a file can be made where path is.
+func CheckFolder(path string) error {
 	probe, err := os.CreateTemp(filepath.Dir(path), ".tubelet")
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// Stamp is text that changes when a file does.
+func Stamp(path string) string {
+	if info, err := os.Stat(path); err == nil {
+		return fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())
+	}
+	return path
 }

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/pkg/browser"
+
+	"tubelet/ingest"
+	"tubelet/internal/config"
+	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
+	"tubelet/internal/window"
+	"tubelet/publish"
+)
+
+type demoCommand struct {
+	Source  string `arg:"" optional:"" help:"A file, a stream or webcam:N. Default: the first webcam, or else the browser's camera."`
+	Browser bool   `help:"Use the camera of the browser that shows the page."`
+	Window  bool   `help:"Capture and draw in a desktop window. It needs a build with the tag gocv."`
+	NoOpen  bool   `help:"Print the page's address, and open no browser."`
+	Data    string `placeholder:"DIR" help:"Keep the examples, what is taught and the events' clips here. Default: keep nothing."`
+	Listen  string `placeholder:"ADDR" help:"The page's address. Default: a free port on loopback."`
+	commonFlags
+	natsFlags
+	actionFlags
+	modelFlags
+}
+
+const demoCamera = "demo"
+
+func (c *demoCommand) source() string {
+	_, noWebcam := os.Stat("/dev/video0")
+	if c.Browser || c.Window || c.Source == "" && runtime.GOOS == "linux" && noWebcam != nil {
+		return ingest.Browser
+	}
+	return cmp.Or(c.Source, "webcam:0")
+}
+
+func (c *demoCommand) load(data string) (config.Config, error) {
+	return c.settings(func(cfg *config.Config) error {
+		camera := config.Camera{Name: demoCamera, URL: c.source(), Loop: true}
+		cfg.Cameras, cfg.Notify, cfg.HomeAssistant, cfg.Clip.Hop = []config.Camera{camera}, nil, config.HomeAssistant{}, 250*time.Millisecond
+		cfg.Data, cfg.Evidence.Keep, cfg.NATS.Listen, cfg.Web.Listen = data, c.Data != "", "127.0.0.1:0", cmp.Or(c.Listen, "127.0.0.1:0")
+		if len(cfg.Actions) == 0 && c.Model == "" {
+			cfg.Actions = []config.Action{
+				{Name: "waving", Describe: "a person waving a hand"}, {Name: "clapping", Describe: "clapping"}, {Name: "drinking", Describe: "drinking"},
+			}
+		}
+		switch {
+		case c.Window && !window.Built:
+			return errors.New("this build has no window; leave --window out, or build with: go build -tags gocv ./cmd/tubelet")
+		case c.Browser && (c.Window || c.Source != "") || cfg.Web.Listen == config.Off && !c.Window:
+			return errors.New("the demo needs its page or --window, and one source")
+		}
+		return pipeline.Source(camera).Check()
+	}, c.applyNATS, c.applyActions, c.applyModel)
+}
+
+func (c *demoCommand) Run(ctx context.Context) (err error) {
+	data := c.Data
+	if data == "" {
+		if data, err = os.MkdirTemp("", "tubelet-demo"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(data) //nolint:errcheck // the system clears what is left
+	}
+	load := func() (config.Config, error) { return c.load(data) }
+	cfg, err := load()
+	if err != nil {
+		return err
+	}
+	if err := ready(sourcesOf(cfg)); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	started, ended := make(chan *pipeline.Watcher, 1), make(chan error, 1)
+	s := site.Site{
+		Load: load, Demo: true, Log: slog.Default(), Progress: os.Stderr, OnEvent: func(e publish.Event) { _ = printEvent(e, c.JSON) },
+		OnStart: func(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs, w *pipeline.Watcher) {
+			announce(cfg, r, o, w)
+			if started <- w; !c.NoOpen && !c.Window && o.Web != nil {
+				browser.Stdout, browser.Stderr = io.Discard, io.Discard
+				go browser.OpenURL(o.Web.URL) //nolint:errcheck // the address has been printed
+			}
+			fmt.Fprintln(os.Stderr, "Ctrl-C ends the demo.")
+		},
+	}
+	go func() { ended <- s.Run(ctx, cfg); stop() }()
+	select {
+	case w := <-started:
+		if c.Window {
+			err = window.Show(ctx, cmp.Or(c.Source, "webcam:0"), w, demoCamera)
+			stop()
+		}
+	case <-ctx.Done():
+	}
+	return errors.Join(err, <-ended)
+}

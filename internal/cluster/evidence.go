@@ -1,0 +1,130 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"tubelet/internal/evidence"
+)
+
+// Evidence copies a worker's evidence to the object store, where all can find it.
+type Evidence struct {
+	cluster *Cluster
+	config  jetstream.ObjectStoreConfig
+	dir     string
+	whole   chan string
+}
+
+// NewEvidence is for a folder. The limits shape a new object store.
+func (c *Cluster) NewEvidence(dir string, maxAge time.Duration, maxBytes int64) *Evidence {
+	return &Evidence{c, jetstream.ObjectStoreConfig{Bucket: "evidence", TTL: maxAge, MaxBytes: maxBytes}, dir, make(chan string, 10_000)}
+}
+
+// Add queues a file that is whole.
+func (e *Evidence) Add(name string) {
+	select {
+	case e.whole <- name:
+	default: // the next start finds it
+	}
+}
+
+// Get returns a file that any worker made.
+func (e *Evidence) Get(ctx context.Context, name string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	store, err := e.cluster.objects(ctx, e.config)
+	if err != nil {
+		return nil, err
+	}
+	return store.GetBytes(ctx, name)
+}
+
+// Run copies what an earlier process left, and then each file that is added, until ctx ends. It is to
+// be called before any is made.
+func (e *Evidence) Run(ctx context.Context, earlier []fs.DirEntry) {
+	e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error {
+		stored, err := list(ctx, store)
+		status, _ := store.Status(ctx)
+		full := status != nil && len(stored) > 0 && status.Size() > uint64(e.config.MaxBytes/2) // older ones were deleted for room
+		for _, entry := range earlier {
+			at, found := slices.BinarySearchFunc(stored, entry.Name(), func(o *jetstream.ObjectInfo, name string) int { return strings.Compare(o.Name, name) })
+			if err == nil && !found && evidence.IsName(entry.Name()) && (at > 0 || !full) {
+				e.Add(entry.Name())
+			}
+		}
+		return err
+	})
+	for {
+		select {
+		case name := <-e.whole:
+			e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error { return e.put(ctx, store, name) })
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (e *Evidence) persist(ctx context.Context, try func(context.Context, jetstream.ObjectStore) error) {
+	for warned := false; ctx.Err() == nil; warned = true {
+		request, cancel := context.WithTimeout(ctx, 5*beat)
+		store, err := e.cluster.objects(request, e.config)
+		if cancel(); err == nil {
+			request, cancel = context.WithTimeout(ctx, time.Minute)
+			err = try(request, store)
+			cancel()
+		}
+		if err == nil {
+			return
+		} else if !warned && ctx.Err() == nil {
+			e.cluster.log.Warn("evidence waits to be shared", "error", err)
+		}
+		select {
+		case <-time.After(2 * beat):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// list is sorted by name, which is by time.
+func list(ctx context.Context, store jetstream.ObjectStore) ([]*jetstream.ObjectInfo, error) {
+	stored, err := store.List(ctx)
+	if errors.Is(err, jetstream.ErrNoObjectsFound) {
+		return nil, nil
+	}
+	slices.SortFunc(stored, func(a, b *jetstream.ObjectInfo) int { return strings.Compare(a.Name, b.Name) })
+	return stored, err
+}
+
+// put makes room first, as a full object store refuses new files rather than drops old ones.
+func (e *Evidence) put(ctx context.Context, store jetstream.ObjectStore, name string) error {
+	data, err := os.ReadFile(filepath.Join(e.dir, name))
+	if err != nil {
+		return nil // it has been pruned
+	}
+	status, err := store.Status(ctx)
+	if err != nil {
+		return err
+	}
+	limit := status.(*jetstream.ObjectBucketStatus).StreamInfo().Config.MaxBytes
+	if over := int64(status.Size()) + int64(len(data)) - limit*9/10; limit > 0 && int64(len(data)) > limit/2 {
+		return nil // it stays on this worker alone
+	} else if limit > 0 && over > 0 {
+		stored, err := list(ctx, store)
+		for over += limit / 10; err == nil && over > 0 && len(stored) > 0; stored = stored[1:] {
+			over, err = over-int64(stored[0].Size), store.Delete(ctx, stored[0].Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = store.PutBytes(ctx, name, data)
+	return err
+}

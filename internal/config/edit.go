@@ -1,0 +1,189 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tubelet/internal/wholefile"
+)
+
+// Edit is a change that can be made to a configuration and to its file.
+type Edit struct {
+	// OfActions tells an edit of the actions from one of a camera.
+	OfActions bool
+
+	// apply may change the configuration's lists of cameras and actions, and returns the same change as text.
+	apply func(*Config) ([]setting, error)
+}
+
+// setting is a key and its value in YAML's flow style. An empty one removes the key.
+type setting struct {
+	key   []string
+	value string
+}
+
+func (b Box) yaml() string {
+	var edges []string
+	for _, edge := range []float64{b.Left, b.Top, b.Right, b.Bottom} {
+		edges = append(edges, strconv.FormatFloat(edge, 'f', -1, 64))
+	}
+	return "[" + strings.Join(edges, ", ") + "]"
+}
+
+// SetAreas replaces a camera's ignored areas and zones. A zone that stays keeps its thresholds.
+func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
+	return Edit{apply: func(c *Config) (settings []setting, _ error) {
+		i := slices.IndexFunc(c.Cameras, func(c Camera) bool { return c.Name == camera })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no camera %q", camera)
+		}
+		cam := &c.Cameras[i]
+		set := func(value string, k ...string) {
+			settings = append(settings, setting{append([]string{"cameras", camera}, k...), value})
+		}
+		var kept []Zone
+		added := slices.Clone(zones)
+		for _, old := range cam.Zones {
+			at := slices.IndexFunc(added, func(z Zone) bool { return z.Name == old.Name })
+			if at < 0 {
+				set("", "zones", old.Name)
+				continue
+			}
+			if old.Area != added[at].Area {
+				old.Area = added[at].Area
+				set(old.Area.yaml(), "zones", old.Name, "area")
+			}
+			kept, added = append(kept, old), slices.Delete(added, at, at+1)
+		}
+		for _, z := range added {
+			set("{area: "+z.Area.yaml()+"}", "zones", z.Name)
+		}
+		if cam.Zones = append(kept, added...); !slices.Equal(cam.Ignore, ignore) {
+			var boxes []string
+			for _, b := range ignore {
+				boxes = append(boxes, b.yaml())
+			}
+			if cam.Ignore = ignore; len(ignore) == 0 {
+				cam.Ignore = nil
+				set("", "ignore")
+			} else {
+				set("["+strings.Join(boxes, ", ")+"]", "ignore")
+			}
+		}
+		return settings, nil
+	}}
+}
+
+func (c *Config) action(name string) int {
+	return slices.IndexFunc(c.Actions, func(a Action) bool { return a.Name == name })
+}
+
+// add keeps the default actions, which a first one would otherwise replace.
+func (c *Config) add(a Action) (settings []setting) {
+	if len(c.Actions) == 0 {
+		c.AlsoDefaults, settings = true, []setting{{[]string{"also_defaults"}, "true"}}
+	}
+	c.Actions = append(c.Actions, a)
+	return append(settings, setting{[]string{"actions", a.Name}, "{}"})
+}
+
+// AddAction watches for a name, in words.
+func AddAction(name string) Edit {
+	return Edit{true, func(c *Config) ([]setting, error) {
+		if c.action(name) >= 0 {
+			return nil, nil
+		}
+		return c.add(Action{Name: name}), nil
+	}}
+}
+
+// RemoveAction is the inverse of AddAction.
+func RemoveAction(name string) Edit {
+	return Edit{true, func(c *Config) ([]setting, error) {
+		i := c.action(name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not among the configuration's actions", name)
+		}
+		if c.Actions = slices.Delete(c.Actions, i, i+1); len(c.Actions) == 0 {
+			c.Actions = nil
+		}
+		return []setting{{[]string{"actions", name}, ""}}, nil
+	}}
+}
+
+// SetTaught has some actions judged by a file, at its thresholds. They keep their durations.
+func SetTaught(file string, names []string) Edit {
+	return Edit{true, func(c *Config) (settings []setting, _ error) {
+		for _, name := range names {
+			if c.action(name) < 0 {
+				settings = append(settings, c.add(Action{Name: name})...)
+			}
+			a := &c.Actions[c.action(name)]
+			*a = Action{Name: name, Taught: file, MinDuration: a.MinDuration, Cooldown: a.Cooldown}
+			set := func(k, value string) { settings = append(settings, setting{[]string{"actions", name, k}, value}) }
+			set("taught", strconv.Quote(strings.ReplaceAll(file, "${", "$${")))
+			for _, k := range []string{"describe", "from", "to", "unless", "threshold"} {
+				set(k, "")
+			}
+			if a.MinDuration != nil { // it may be a preset's
+				set("min_duration", a.MinDuration.String())
+			}
+			if a.Cooldown != nil {
+				set("cooldown", a.Cooldown.String())
+			}
+		}
+		return settings, nil
+	}}
+}
+
+func (e Edit) on(c Config) (Config, []setting, error) {
+	c.Cameras, c.Actions = slices.Clone(c.Cameras), slices.Clone(c.Actions)
+	settings, err := e.apply(&c)
+	return c, settings, cmp.Or(err, c.Validate())
+}
+
+// Apply returns a changed copy of a configuration, if that is valid.
+func (e Edit) Apply(c Config) (Config, error) {
+	c, _, err := e.on(c)
+	return c, err
+}
+
+// Save changes a file, and leaves its comments and all other lines as they are. It refuses if the
+// file would then not mean exactly the changed configuration.
+func (e Edit) Save(path string) error {
+	doc := document{lines: map[string]int{}}
+	old, err := doc.load(path)
+	if err != nil {
+		return fmt.Errorf("%s has a fault; correct that first: %w", path, err)
+	}
+	want, settings, err := e.on(old)
+	if err != nil {
+		return err
+	}
+	text := doc.text
+	for _, s := range settings {
+		text = s.put(text)
+	}
+	got, err := doc.read(text)
+	for _, c := range []*Config{&got, &want} { // a preset's actions come first
+		slices.SortFunc(c.Actions, func(a, b Action) int { return strings.Compare(a.Name, b.Name) })
+	}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		return errors.New("this comes from a preset, an anchor or an alias in " + path + "; change it there")
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	return wholefile.Write(path, []byte(text), info.Mode().Perm())
+}

@@ -1,0 +1,62 @@
+package site
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"tubelet/decode"
+	"tubelet/internal/config"
+	"tubelet/internal/pipeline"
+	"tubelet/internal/terminal"
+)
+
+// Progress shows at a terminal how many seconds of a run's files have been watched.
+type Progress struct {
+	mu      sync.Mutex
+	bar     *progressbar.ProgressBar // nil until their length is known to be worth one
+	reached map[string]time.Duration
+	total   time.Duration
+}
+
+// NewProgress finds the files' lengths while they are already being watched.
+func NewProgress(ctx context.Context, cfg config.Config, w io.Writer) *Progress {
+	p := &Progress{reached: map[string]time.Duration{}}
+	if pipeline.Live(cfg) || !terminal.Is(w) {
+		return p
+	}
+	go func() {
+		var all time.Duration
+		for _, c := range cfg.Cameras {
+			_, length, _ := decode.Probe(ctx, c.URL, decode.Options{}) // the run reports a bad one
+			all += length
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if all >= time.Minute {
+			p.bar = terminal.Progress(w, "Seconds watched", int(all.Seconds()))
+		}
+	}()
+	return p
+}
+
+// Reach notes how far a file has been watched.
+func (p *Progress) Reach(camera string, at time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.total, p.reached[camera] = p.total+at-p.reached[camera], at; p.bar != nil {
+		_ = p.bar.Set(min(int(p.total.Seconds()), p.bar.GetMax()-1))
+	}
+}
+
+// Clear empties the line, for other output.
+func (p *Progress) Clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
