@@ -157,7 +157,7 @@ examples: ""
 granularity: multi
 # The frame encoder's arithmetic: int8 or float32.
 precision: int8
-# The instruction set: auto, avx512, avx2, or go for no assembly.
+# The instruction set: auto, avx512, avx2, neon, or go for no assembly.
 kernels: auto
 # Threads for the model. 0: one for each core.
 threads: 0

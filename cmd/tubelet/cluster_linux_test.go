@@ -161,7 +161,18 @@ func TestAClusterOutlivesItsWorkersAndItsLeader(t *testing.T) {
 	time.Sleep(9 * time.Second) // a lease's life
 	settle("the stream's leader killed", "a2 b2 c2 0", 6)
 
-	// A clip that one worker made is served by another, also when the first has gone.
+	// A taught file that only one worker's configuration names reaches the others.
+	taught, err := filepath.Abs("../../infer/action/fall.safetensors")
+	must(t, err)
+	workers["a"].stop(t)
+	must(t, os.WriteFile(config, []byte(strings.Replace(text, "{red:", fmt.Sprintf("{tumble: {taught: %q}, red:", taught), 1)), 0o600))
+	join("a", "--config", config)
+	eventually(t, func() bool {
+		copies, _ := os.ReadDir(filepath.Join(folder, "b", "taught"))
+		return len(copies) == 1 && strings.Contains(string(get(t, workers["b"].console()+"/api/state")), `{"name":"tumble","taught":true}`)
+	}, workers["b"].log.String)
+
+	// A clip that one worker made is served by another.
 	clip := filepath.Base(workers["c"].events()[0].Clip)
 	eventually(t, func() bool { return strings.Contains(string(get(t, workers["a"].console()+"/evidence/"+clip)), "ftyp") }, workers["c"].log.String)
 	workers["c"].stop(t)

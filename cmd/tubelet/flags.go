@@ -38,7 +38,7 @@ type modelFlags struct {
 	Model       string `placeholder:"NAME_OR_PATH" help:"xclip or mvit_v2_s, which are downloaded on first use, a copy of either, or a file made by tubelet train."`
 	Granularity string `placeholder:"multi|full" help:"full turns every token saving off."`
 	Precision   string `placeholder:"int8|float32" help:"The model's arithmetic."`
-	Kernels     string `placeholder:"auto|avx512|avx2|go" env:"TUBELET_KERNELS" help:"The instruction set."`
+	Kernels     string `placeholder:"auto|avx512|avx2|neon|go" env:"TUBELET_KERNELS" help:"The instruction set."`
 	Threads     int    `placeholder:"N" help:"Threads for the model. Default: one for each core."`
 	HWAccel     string `name:"hwaccel" placeholder:"METHOD" help:"FFmpeg's hardware decoding, such as vaapi."`
 }

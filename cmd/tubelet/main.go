@@ -19,16 +19,19 @@ import (
 )
 
 type commands struct {
-	Run      runCommand      `cmd:"" help:"Watch files, streams or a webcam; publish events and print them."`
-	Demo     demoCommand     `cmd:"" help:"Show the webcam with live labels, in the browser."`
-	Classify classifyCommand `cmd:"" help:"Give one answer for each video."`
-	Teach    teachCommand    `cmd:"" help:"Learn actions from folders of videos."`
-	Train    trainCommand    `cmd:"" help:"Train MgMViT on folders of videos."`
-	Eval     evalCommand     `cmd:"" help:"Score a set-up on folders of labelled videos."`
-	Events   eventsCommand   `cmd:"" help:"Follow or replay events from NATS."`
-	Status   statusCommand   `cmd:"" help:"Show a cluster's workers and their cameras."`
-	Check    checkCommand    `cmd:"" help:"Try the configuration, every camera, FFmpeg, the model and NATS; say what to fix."`
-	Bench    benchCommand    `cmd:"" help:"Find how many cameras this machine holds."`
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Run        runCommand        `cmd:"" help:"Watch files, streams or a webcam; publish events and print them."`
+	Demo       demoCommand       `cmd:"" help:"Show the webcam with live labels, in the browser."`
+	Classify   classifyCommand   `cmd:"" help:"Give one answer for each video."`
+	Teach      teachCommand      `cmd:"" help:"Learn actions from folders of videos."`
+	Train      trainCommand      `cmd:"" help:"Train MgMViT on folders of videos."`
+	Eval       evalCommand       `cmd:"" help:"Score a set-up on folders of labelled videos."`
+	Events     eventsCommand     `cmd:"" help:"Follow or replay events from NATS."`
+	Status     statusCommand     `cmd:"" help:"Show a cluster's workers and their cameras."`
+	Check      checkCommand      `cmd:"" help:"Try the configuration, every camera, FFmpeg, the model and NATS; say what to fix."`
+	Bench      benchCommand      `cmd:"" help:"Find how many cameras this machine holds."`
+	Completion completionCommand `cmd:"" help:"Print a completion script for a shell."`
 }
 
 // usageError is a wrong call or configuration.
@@ -55,7 +58,7 @@ func main() {
 
 func execute(ctx context.Context, args []string) error {
 	parser := kong.Must(new(commands), kong.Name("tubelet"), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Vars{"temporal": teach.Choices()}, kong.Description("Recognise actions in camera streams and publish them as events on NATS."))
+		kong.Vars{"temporal": teach.Choices(), "version": version()}, kong.Description("Recognise actions in camera streams and publish them as events on NATS."))
 	call, err := parser.Parse(args)
 	if err != nil {
 		return usageError{fmt.Errorf("%w; see tubelet --help", err)}

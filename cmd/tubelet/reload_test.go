@@ -120,7 +120,7 @@ func TestHomeAssistantGetsASensorForEachCameraAndAction(t *testing.T) {
 	await(sensor.Attributes, string(publish.ReasonEnded))
 
 	await(discovery+"--53339860_red/config", "двор/#")
-	await("tubelet/home/camera/--53339860", "offline")
+	await("tubelet/home/worker/box/--53339860", "offline")
 	must(t, os.WriteFile(file, []byte(config(hall)), 0o600))
 	await(discovery+"--53339860_red/config", "")
 	must(t, cmd.Process.Kill())

@@ -1,5 +1,5 @@
 // Package kernel holds the arithmetic under the models: matrix products and operations on rows,
-// in generated x86 assembly and in plain Go. Nothing here allocates or starts a goroutine.
+// in generated x86 and Arm assembly and in plain Go. Nothing here allocates or starts a goroutine.
 package kernel
 
 import (
@@ -8,6 +8,7 @@ import (
 )
 
 //go:generate go run -C gen . -out ../x86_amd64.s -stubs ../x86_amd64.go -pkg kernel
+//go:generate go run -C gen ./neon
 
 // Block divides the length of every row, and is the width of a panel of a matrix product.
 const Block = 32
@@ -19,19 +20,25 @@ func Pad(n int) int { return (n + Block - 1) / Block * Block }
 // sums; their floating-point results differ only in rounding.
 type Level int
 
-// The levels, slowest first.
+// The levels.
 const (
 	Go     Level = iota
 	AVX2         // with FMA
 	AVX512       // with VNNI
+	NEON         // with the dot product
 )
 
-var levelNames = []string{"go", "avx2", "avx512"}
+var levelNames = []string{"go", "avx2", "avx512", "neon"}
 
 func (l Level) String() string { return levelNames[l] }
 
 // Levels lists the levels that this processor runs, slowest first.
-func Levels() []Level { return []Level{Go, AVX2, AVX512}[:Best()+1] }
+func Levels() []Level {
+	if Best() == NEON {
+		return []Level{Go, NEON}
+	}
+	return []Level{Go, AVX2, AVX512}[:Best()+1]
+}
 
 // ParseLevel reads a level's name; "auto" and "" are the fastest that this processor runs.
 func ParseLevel(name string) (Level, error) {

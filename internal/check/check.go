@@ -12,6 +12,7 @@ import (
 
 	"tubelet/decode"
 	"tubelet/internal/config"
+	"tubelet/internal/homeassistant"
 	"tubelet/internal/notify"
 	"tubelet/internal/pipeline"
 	"tubelet/publish"
@@ -46,6 +47,11 @@ func All(ctx context.Context, cfg config.Config, testEvent bool, progress io.Wri
 		steps := []func() Result{func() Result { return result("FFmpeg", "found", decode.Find()) }}
 		steps = append(steps, cameras(ctx, cfg)...)
 		steps = append(steps, func() Result { return model(ctx, cfg, progress) }, func() Result { return outputs(ctx, cfg, event) })
+		if h := cfg.HomeAssistant; h.URL != "" {
+			steps = append(steps, func() Result {
+				return result("Home Assistant", "its broker took the login", homeassistant.Broker{URL: h.URL, User: h.User, Password: h.Password}.Try(ctx))
+			})
+		}
 		for i, t := range pipeline.Targets(cfg) {
 			steps = append(steps, func() Result {
 				part := fmt.Sprint("notify ", i+1)

@@ -35,7 +35,7 @@ type Config struct {
 	Examples    string // a folder for what the console files; empty for one in Data
 	Granularity string // multi or full
 	Precision   string // int8 or float32
-	Kernels     string // auto, avx512, avx2 or go
+	Kernels     string // auto, avx512, avx2, neon or go
 	Threads     int    // 0 for all cores
 	HWAccel     string // for cameras that name none; empty for software decoding
 

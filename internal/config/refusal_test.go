@@ -113,7 +113,7 @@ var refusals = []struct{ text, want string }{
 	{"model: ''", "1: model: must be xclip, mvit_v2_s or a path"},
 	{"granularity: fine", "1: granularity: must be multi or full"},
 	{"precision: fp16", "1: precision: must be int8 or float32"},
-	{"kernels: neon", "1: kernels: must be auto, avx512, avx2 or go"},
+	{"kernels: sse2", "1: kernels: must be auto, avx512, avx2, neon or go"},
 	{"threads: 1.5", "1: threads: expected a whole number"},
 	{"threads: -1", "1: threads: must be from 1 to 4096, or 0 for all cores"},
 

@@ -33,7 +33,7 @@ func (c Config) Validate() error {
 		require(c.Model != "", key{"model"}, "must be %s, %s or a path", DefaultModel, Checkpoint),
 		oneOf(c.Granularity, key{"granularity"}, "multi", "full"),
 		oneOf(c.Precision, key{"precision"}, "int8", "float32"),
-		oneOf(c.Kernels, key{"kernels"}, "auto", "avx512", "avx2", "go"),
+		oneOf(c.Kernels, key{"kernels"}, "auto", "avx512", "avx2", "neon", "go"),
 		require(c.Threads >= 0 && c.Threads <= maxThreads, key{"threads"}, "must be from 1 to %d, or 0 for all cores", maxThreads),
 		validateHWAccel(c.HWAccel, key{"hwaccel"}),
 	)

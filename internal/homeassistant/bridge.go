@@ -1,6 +1,7 @@
 package homeassistant
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -95,31 +97,39 @@ func wait(ctx context.Context, t mqtt.Token) error {
 	}
 }
 
+// connect returns a client to be disconnected, even with an error.
+func (b Broker) connect(ctx context.Context, options *mqtt.ClientOptions) (mqtt.Client, error) {
+	if u, err := url.Parse(b.URL); err == nil {
+		u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"mqtt": "1883", "mqtts": "8883"}[u.Scheme]))
+		options.Servers = []*url.URL{u}
+	}
+	client := mqtt.NewClient(options.SetClientID("tubelet-" + publish.NewID()).SetUsername(b.User).SetPassword(b.Password).
+		SetKeepAlive(10 * time.Second).SetConnectTimeout(patience).SetAutoReconnect(false).SetOrderMatters(false))
+	return client, wait(ctx, client.Connect())
+}
+
+// Try logs in, and leaves again.
+func (b Broker) Try(ctx context.Context) error {
+	client, err := b.connect(ctx, mqtt.NewClientOptions())
+	client.Disconnect(100)
+	return err
+}
+
 // serve lasts for one connection.
 func (b *Bridge) serve(ctx context.Context, cameras func() []Camera) error {
-	u, err := url.Parse(b.URL)
-	if err != nil {
-		return err
-	}
-	if u.Port() == "" {
-		u.Host = net.JoinHostPort(u.Hostname(), map[string]string{"mqtt": "1883", "mqtts": "8883"}[u.Scheme])
-	}
 	ctx, lose := context.WithCancelCause(ctx)
 	defer lose(nil)
-	options := mqtt.NewClientOptions().SetClientID("tubelet-"+publish.NewID()).SetUsername(b.User).SetPassword(b.Password).
-		SetWill(b.workerTopic(), "offline", 1, true).SetKeepAlive(10 * time.Second).SetConnectTimeout(patience).SetAutoReconnect(false).
-		SetOrderMatters(false).SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(err) })
-	options.Servers = []*url.URL{u}
-	client := mqtt.NewClient(options)
+	client, err := b.connect(ctx, mqtt.NewClientOptions().SetWill(b.workerTopic(), "offline", 1, true).
+		SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(err) }))
 	defer client.Disconnect(100)
-	if err := wait(ctx, client.Connect()); err != nil {
+	if err != nil {
 		return err
 	}
 	defer func() { _ = wait(context.Background(), client.Publish(b.workerTopic(), 1, true, "offline")) }()
 
-	// A sensor that an earlier configuration left behind would go on saying that all is well.
+	// A sensor that an earlier configuration or process left behind would go on saying that all is well.
 	announced := make(chan string)
-	err = wait(ctx, client.Subscribe(b.discoveryTopic("+"), 1, func(_ mqtt.Client, m mqtt.Message) {
+	err = wait(ctx, client.SubscribeMultiple(map[string]byte{b.discoveryTopic("+"): 1, b.workerTopic() + "/+": 1}, func(_ mqtt.Client, m mqtt.Message) {
 		if len(m.Payload()) > 0 && m.Retained() {
 			select {
 			case announced <- m.Topic():
@@ -131,8 +141,10 @@ func (b *Bridge) serve(ctx context.Context, cameras func() []Camera) error {
 	for tick := time.Tick(time.Second); err == nil; {
 		retained, known := b.wanted(cameras())
 		for topic := range seen {
-			if !known[topic] {
+			if !known[topic] && !strings.HasPrefix(topic, b.root()) {
 				retained[topic] = ""
+			} else if !known[topic] {
+				retained[topic] = "offline"
 			}
 		}
 		var tokens []mqtt.Token

@@ -66,28 +66,30 @@ func (b *Bridge) discoveryTopic(object string) string {
 	return "homeassistant/binary_sensor/tubelet-" + id(b.Name) + "/" + object + "/config"
 }
 
-// wanted returns what the broker should retain from this worker, and the discovery topics of all workers.
+// wanted returns what the broker should retain from this worker, and the topics that may announce
+// something: the discovery of all workers' sensors, and this one's cameras that are online.
 func (b *Bridge) wanted(cameras []Camera) (retained map[string]string, known map[string]bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	retained, known = map[string]string{b.workerTopic(): "online"}, map[string]bool{}
 	for _, c := range cameras {
-		base, unique := b.root()+"/camera/"+id(c.Name), "tubelet_"+id(b.Name)+"_"+id(c.Name)
+		// Availability is each worker's own, so that a camera's old owner and its new one cannot contradict each other.
+		available, unique := b.workerTopic()+"/"+id(c.Name), "tubelet_"+id(b.Name)+"_"+id(c.Name)
 		for _, action := range c.Actions {
-			config, state := b.discoveryTopic(id(c.Name)+"_"+id(action)), base+"/"+id(action)
+			config, state := b.discoveryTopic(id(c.Name)+"_"+id(action)), b.root()+"/camera/"+id(c.Name)+"/"+id(action)
 			if known[config] = true; c.Elsewhere {
 				continue
 			}
 			text, _ := json.Marshal(discovery{
-				action, unique + "_" + id(action), state, state + "/event", []topic{{b.workerTopic()}, {base}}, "all",
+				action, unique + "_" + id(action), state, state + "/event", []topic{{b.workerTopic()}, {available}}, "all",
 				device{c.Name, []string{unique}, "Tubelet camera"}, device{Name: "Tubelet"},
 			})
-			retained[config], retained[state], retained[base] = string(text), "OFF", "offline"
+			retained[config], retained[state], retained[available] = string(text), "OFF", "offline"
 			if b.open[sensor{c.Name, action}] > 0 {
 				retained[state] = "ON"
 			}
 			if c.Online {
-				retained[base] = "online"
+				retained[available], known[available] = "online", true
 			}
 			if last := b.last[sensor{c.Name, action}]; last != "" {
 				retained[state+"/event"] = last

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"tubelet/infer/action"
 	"tubelet/infer/kernel"
@@ -19,6 +20,9 @@ type lexicon struct {
 	model      *xclip.Model
 	embed      func(phrases []string) ([][]float32, error)
 	background [][]float32
+
+	mu    sync.Mutex
+	known map[string][]float32
 }
 
 func (r *Recogniser) loadXCLIP(ctx context.Context, cfg config.Config, purpose Purpose, progress io.Writer) (err error) {
@@ -28,7 +32,7 @@ func (r *Recogniser) loadXCLIP(ctx context.Context, cfg config.Config, purpose P
 			return err
 		}
 	}
-	l := &lexicon{embed: func(phrases []string) ([][]float32, error) {
+	l := &lexicon{known: map[string][]float32{}, embed: func(phrases []string) ([][]float32, error) {
 		defer func() { go debug.FreeOSMemory() }() // the text encoder's weights
 		return xclip.EmbedCached(dir, nn.NewCPU(r.Kernels, r.Threads), phrases, CacheDir(cfg))
 	}}
@@ -49,6 +53,25 @@ func (r *Recogniser) loadXCLIP(ctx context.Context, cfg config.Config, purpose P
 	return nil
 }
 
+// vectors encodes only the phrases that it has not met.
+func (l *lexicon) vectors(phrases []string) (vectors [][]float32, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if fresh := slices.DeleteFunc(slices.Clone(phrases), func(phrase string) bool { return l.known[phrase] != nil }); len(fresh) > 0 {
+		if vectors, err = l.embed(fresh); err != nil {
+			return nil, err
+		}
+		for i, phrase := range fresh {
+			l.known[phrase] = vectors[i]
+		}
+	}
+	vectors = nil
+	for _, phrase := range phrases {
+		vectors = append(vectors, l.known[phrase])
+	}
+	return vectors, nil
+}
+
 // bind gives a recogniser the vectors of its words. The model, which others may be using, only ever
 // gains a shortlist by it.
 func (l *lexicon) bind(r *Recogniser, purpose Purpose) error {
@@ -56,7 +79,7 @@ func (l *lexicon) bind(r *Recogniser, purpose Purpose) error {
 	if purpose == Teaching {
 		words, r.Postures = temporal.Postures, nil
 	}
-	vectors, err := l.embed(words)
+	vectors, err := l.vectors(words)
 	if err != nil {
 		return modelError(err)
 	}

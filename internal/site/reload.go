@@ -21,7 +21,7 @@ func (r *run) reload(ctx context.Context) (next *plan, err error) {
 			r.fault = r.refuse(err)
 		}
 	}()
-	r.stamp = r.stampOf(r.own.Config)
+	r.stamp = r.stampNow()
 	cfg, err := r.Load()
 	if err != nil {
 		return nil, err
@@ -31,15 +31,12 @@ func (r *run) reload(ctx context.Context) (next *plan, err error) {
 			cfg = edited
 		}
 	}
-	if !pipeline.Live(cfg) {
+	if r.follow(cfg); !pipeline.Live(cfg) {
 		return nil, errors.New("it has no live camera; to watch nothing, stop Tubelet")
 	}
 	p, err := r.prepare(ctx, r.own, cfg)
 	if err != nil {
 		return nil, err
-	}
-	if !slices.Equal(taughtFiles(cfg), taughtFiles(r.own.Config)) {
-		r.stamp = r.stampOf(cfg)
 	}
 	if foundationOf(cfg) != foundationOf(r.own.Config) {
 		r.Log.Info("the model or an output has changed, so all cameras reconnect")
@@ -123,7 +120,8 @@ func (r *run) edit(ctx context.Context, e config.Edit) (*plan, error) {
 		return r.reload(ctx)
 	}
 	r.activate(p)
-	r.edits, r.stamp = append(r.edits, e), r.stampOf(cfg)
+	r.follow(cfg)
+	r.edits = append(r.edits, e)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.own = p

@@ -100,17 +100,15 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 			r.OnReport(camera, report)
 		}
 	}
-	leave := func() {}
+	first, leave := r.active, func() {}
+	r.connectBridge(first.Config)
 	if r.worker != nil {
 		leave = r.worker.start()
 	}
 	if web := r.outputs.Web; web != nil {
 		web.Handle((&console.Console{Site: r, Watcher: r.watcher, Outputs: r.outputs, Metrics: r.metrics, Demo: r.Demo}).Handler(r.life))
 	}
-	r.OnStart(r.active.Config, r.active.recogniser, r.outputs, r.watcher)
-	r.changing.Lock()
-	r.connectBridge(r.active.Config)
-	r.changing.Unlock()
+	r.OnStart(first.Config, first.recogniser, r.outputs, r.watcher)
 
 	watching, stop := context.WithCancelCause(r.life)
 	defer stop(nil)
@@ -120,7 +118,7 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 		select {
 		case <-looks: // a file is read once it has stopped changing
 			before := seen
-			if seen = r.stampOf(r.own.Config); seen != r.stamp && seen == before && pipeline.Live(r.own.Config) {
+			if seen = r.stampNow(); seen != r.stamp && seen == before && pipeline.Live(r.own.Config) {
 				next, _ = r.reload(ctx)
 			}
 		case request := <-r.requests:

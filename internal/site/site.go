@@ -4,10 +4,9 @@ package site
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"strings"
+	"slices"
 
 	"tubelet/internal/config"
 	"tubelet/internal/console"
@@ -38,7 +37,8 @@ type Site struct {
 
 	metrics *console.Metrics
 	edits   []config.Edit // those that no file holds
-	stamp   string        // of the files that were last loaded
+	taught  []string
+	stamp   string // of the files that were last loaded
 }
 
 // plan is a configuration and, once it is loaded, its model.
@@ -67,7 +67,8 @@ func foundationOf(c config.Config) foundation {
 
 // Run watches until every source has ended or ctx does.
 func (s *Site) Run(ctx context.Context, cfg config.Config) error {
-	s.metrics, s.stamp = console.NewMetrics(), s.stampOf(cfg)
+	s.metrics, s.stamp = console.NewMetrics(), s.stampNow()
+	s.follow(cfg)
 	var good *plan
 	for next, fault := (&plan{Config: cfg}), ""; ; {
 		run, err := s.open(ctx, *next)
@@ -94,14 +95,21 @@ func (s *Site) refuse(err error) string {
 	return err.Error()
 }
 
-// stampOf changes when the configuration's file or a taught one does.
-func (s *Site) stampOf(cfg config.Config) string {
-	var stamp strings.Builder
-	stamp.WriteString(wholefile.Stamp(s.File))
-	for _, path := range taughtFiles(cfg) {
-		fmt.Fprint(&stamp, wholefile.Stamp(path))
+// stampNow changes when the configuration's file or a taught one does.
+func (s *Site) stampNow() string {
+	stamp := wholefile.Stamp(s.File)
+	for _, path := range s.taught {
+		stamp += wholefile.Stamp(path)
 	}
-	return stamp.String()
+	return stamp
+}
+
+// follow has the taught files of a configuration looked at from now on, even if it is refused for want of one.
+func (s *Site) follow(cfg config.Config) {
+	if files := slices.Compact(taughtFiles(cfg)); !slices.Equal(files, s.taught) {
+		s.taught = files
+		s.stamp = s.stampNow()
+	}
 }
 
 func taughtFiles(cfg config.Config) (paths []string) {
