@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -89,4 +90,35 @@ func TestATrainedModelServesEveryCommand(t *testing.T) {
 	defer camera.Close()
 	live := startLive(t, "--json", "--model", model, "--nats", broker(t), "hall="+camera.URL(0))
 	eventually(t, func() bool { return slices.Equal(live.story(), []string{"hall across start"}) }, live.log.String)
+}
+
+var trained = flag.String("trained", "", "a folder with model.safetensors, and in test a folder of one video for each class")
+
+// It only reports, for docs/mgmvit.md. Each video is a camera, with a still picture before and after it.
+func TestMeasureATrainedModelOnCameras(t *testing.T) {
+	if *trained == "" {
+		t.Skip("no -trained FOLDER")
+	}
+	videos, err := filepath.Glob(filepath.Join(*trained, "test", "*", "*"))
+	must(t, err)
+	args := []string{"--json", "--nats", broker(t), "--model", filepath.Join(*trained, "model.safetensors")}
+	for _, video := range videos {
+		padded := filepath.Join(t.TempDir(), "padded.mp4")
+		must(t, testcam.Make(padded, "-i "+video+" -vf tpad=start_mode=clone:start_duration=3:stop_mode=clone:stop_duration=4 -pix_fmt yuv420p -g 50 -bf 0"))
+		camera, err := testcam.Start(padded, testcam.Options{Once: true})
+		must(t, err)
+		defer camera.Close()
+		args = append(args, filepath.Base(filepath.Dir(video))+"="+camera.URL(0))
+	}
+	cmd := startLive(t, args...)
+	eventually(t, func() bool { return strings.Count(cmd.log.String(), "not_found") == len(videos) }, cmd.log.String)
+	right, others := 0, []string(nil)
+	for _, e := range cmd.events() {
+		if e.Type == publish.Start && e.Action == e.Camera {
+			right++
+		} else if e.Type == publish.Start {
+			others = append(others, e.Action+" for "+e.Camera)
+		}
+	}
+	fmt.Printf("Over RTSP, %d right events from %d cameras; others: %q\n", right, len(videos), others)
 }

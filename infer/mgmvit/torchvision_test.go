@@ -26,7 +26,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// hashed is the twin of that in testdata/reference.py.
+// hashed is the twin of that in testdata/mvit.py.
 func hashed(name string, count int) []float32 {
 	values, start := make([]float32, count), crc32.ChecksumIEEE([]byte(name))
 	for i := range values {

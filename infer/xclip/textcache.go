@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tubelet/infer/cachefile"
 	"tubelet/infer/nn"
-	"tubelet/internal/cachefile"
 )
 
 // EmbedCached is Embed with its result kept in a file under cache, as 400 labels take longer to

@@ -68,8 +68,8 @@ func (v *view) isOver(session string) bool {
 func (m *Member) quota(held map[string]int, cameras int) (own, before int) {
 	var sessions []string
 	var shares []share
-	for _, session := range slices.Sorted(maps.Keys(m.view.leases)) {
-		if l := m.view.leases[session]; l.Name != "" {
+	for _, session := range slices.Sorted(maps.Keys(m.leases)) {
+		if l := m.leases[session]; l.Name != "" {
 			if l.Fault != "" { // it may not know the free cameras
 				l.Capacity = min(l.Capacity, held[session])
 			}
@@ -90,25 +90,25 @@ func (m *Member) quota(held map[string]int, cameras int) (own, before int) {
 func (m *Member) bury(ctx context.Context) {
 	owning := map[string]bool{}
 	for _, o := range m.owners {
-		if _, known := m.view.leases[o.session]; o.session != "" && !known {
-			m.view.leases[o.session] = seenLease{Worker: Worker{Name: "unknown"}}
+		if _, known := m.leases[o.session]; o.session != "" && !known {
+			m.leases[o.session] = seenLease{Worker: Worker{Name: "unknown"}}
 		}
 		owning[o.session] = true
 	}
-	for session, l := range m.view.leases {
+	for session, l := range m.leases {
 		switch {
 		case session == m.session || time.Since(l.at) < leaseLife:
 		case l.Name != "":
 			request, cancel := context.WithTimeout(ctx, beat)
-			revision, err := m.Cluster.leases.Update(request, session, over, 0)
+			revision, err := m.leaseBucket.Update(request, session, over, 0)
 			if cancel(); err == nil {
 				l = seenLease{revision: revision, at: time.Now()}
 			} else {
 				l.at = time.Now().Add(beat/4 - leaseLife)
 			}
-			m.view.leases[session] = l
+			m.leases[session] = l
 		case !owning[session]:
-			delete(m.view.leases, session)
+			delete(m.leases, session)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func (m *Member) write(ctx context.Context, keys []string, session string) {
 	for i, key := range keys {
 		last := m.owners[key].revision
 		g.Go(func() (err error) {
-			revisions[i], err = m.Cluster.state.Update(ctx, key, []byte(session), last)
+			revisions[i], err = m.stateBucket.Update(ctx, key, []byte(session), last)
 			return err
 		})
 	}

@@ -28,10 +28,10 @@ type Cluster struct {
 	// Replicas is how many copies new buckets get.
 	Replicas int
 
-	js     jetstream.JetStream
-	leases jetstream.KeyValue // a Worker for each session
-	state  jetstream.KeyValue // each camera's owner, and the site
-	log    *slog.Logger
+	js          jetstream.JetStream
+	leaseBucket jetstream.KeyValue // a Worker for each session
+	stateBucket jetstream.KeyValue // each camera's owner, and the site
+	log         *slog.Logger
 }
 
 // ValidName reports whether a name can be part of a bucket's.
@@ -55,8 +55,8 @@ func Open(ctx context.Context, js jetstream.JetStream, name string, replicas int
 		}
 		return kv, err
 	}
-	if c.leases, err = open("leases", leaseLife); err == nil {
-		c.state, err = open("state", 0)
+	if c.leaseBucket, err = open("leases", leaseLife); err == nil {
+		c.stateBucket, err = open("state", 0)
 	}
 	switch {
 	case errors.Is(err, jetstream.ErrBucketNotFound):

@@ -52,7 +52,7 @@ func TestBalanceIsFairStableAndMovesFew(t *testing.T) {
 
 // fleet is members with no video, on real servers. It fails if two ever watch one camera.
 type fleet struct {
-	testing.TB
+	t       testing.TB
 	servers []*server.Server
 
 	mu      sync.Mutex
@@ -62,7 +62,7 @@ type fleet struct {
 }
 
 func newFleet(t testing.TB, servers, cameras int) *fleet {
-	f := &fleet{TB: t, holders: map[string]string{}}
+	f := &fleet{t: t, holders: map[string]string{}}
 	for i := range servers {
 		o := &server.Options{ServerName: fmt.Sprint(i), Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true}
 		if servers > 1 {
@@ -91,12 +91,12 @@ func newFleet(t testing.TB, servers, cameras int) *fleet {
 
 func (f *fleet) open() *Cluster {
 	life, end := context.WithCancel(context.Background())
-	f.Cleanup(end)
+	f.t.Cleanup(end)
 	js, err := publish.Connect(life, publish.Options{URL: f.servers[rand.IntN(len(f.servers))].ClientURL()})
-	must(f, err)
-	f.Cleanup(js.Conn().Close)
+	must(f.t, err)
+	f.t.Cleanup(js.Conn().Close)
 	c, err := Open(life, js, "test", len(f.servers), slog.New(slog.DiscardHandler))
-	must(f, err)
+	must(f.t, err)
 	return c
 }
 
@@ -112,15 +112,15 @@ func (w idle) Watch(cameras []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for camera, holder := range w.holders {
-		if _, keeps := slices.BinarySearch(cameras, camera); holder == w.Worker.Name && !keeps {
+		if _, keeps := slices.BinarySearch(cameras, camera); holder == w.Name && !keeps {
 			delete(w.holders, camera)
 		}
 	}
 	for _, camera := range cameras {
 		if holder := w.holders[camera]; holder == "" {
-			w.holders[camera], w.moves = w.Worker.Name, w.moves+1
-		} else if holder != w.Worker.Name {
-			w.Errorf("%s and %s both watch %s", holder, w.Worker.Name, camera)
+			w.holders[camera], w.moves = w.Name, w.moves+1
+		} else if holder != w.Name {
+			w.t.Errorf("%s and %s both watch %s", holder, w.Name, camera)
 		}
 	}
 	w.changed = time.Now()
@@ -134,15 +134,15 @@ func (f *fleet) join(name string, capacity int) (leave func()) {
 		m.Run(ctx, idle{f, Worker{Name: name, Capacity: capacity}})
 	}()
 	leave = func() { stop(); <-done }
-	f.Cleanup(leave)
+	f.t.Cleanup(leave)
 	return leave
 }
 
 func (f *fleet) until(good func() bool) {
-	f.Helper()
+	f.t.Helper()
 	for began := time.Now(); !good(); time.Sleep(5 * time.Millisecond) {
 		if time.Since(began) > time.Minute {
-			f.Fatal("it did not settle")
+			f.t.Fatal("it did not settle")
 		}
 	}
 }
@@ -150,7 +150,7 @@ func (f *fleet) until(good func() bool) {
 // settle waits until some cameras are watched and nothing has moved for a second. It returns the time to
 // the last move, and the number of moves.
 func (f *fleet) settle(watched int, act func()) (took time.Duration, moves int) {
-	f.Helper()
+	f.t.Helper()
 	began := time.Now()
 	act()
 	f.until(func() bool {

@@ -28,7 +28,7 @@ type Member struct {
 
 	duties Duties
 	view
-	feed
+	feed       feed
 	session    string
 	since      time.Time         // of the session
 	cameras    map[string]string // all of the site's, by key
@@ -44,7 +44,7 @@ type Member struct {
 
 // NewMember returns one that has not joined yet.
 func (c *Cluster) NewMember() *Member {
-	return &Member{Cluster: c, holder: holder{kv: c.leases}, view: newView(), feed: feed{stop: func() {}}, released: map[string]uint64{}}
+	return &Member{Cluster: c, holder: holder{kv: c.leaseBucket}, view: newView(), feed: feed{stop: func() {}}, released: map[string]uint64{}}
 }
 
 // Owns reports whether the worker may speak for its cameras. It turns false a second before any other can take them.
@@ -76,7 +76,7 @@ func (m *Member) Run(ctx context.Context, d Duties) {
 	if l := m.holder.current.Swap(nil); l != nil {
 		farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), beat)
 		defer cancel()
-		_, _ = m.Cluster.leases.Put(farewell, l.session, over) // or else it expires
+		_, _ = m.leaseBucket.Put(farewell, l.session, over) // or else it expires
 	}
 }
 
@@ -141,7 +141,7 @@ func (m *Member) current(ctx context.Context, l *lease) bool {
 		}
 		request, cancel := context.WithTimeout(ctx, beat)
 		defer cancel()
-		if status, err := m.Cluster.state.Status(request); err == nil {
+		if status, err := m.stateBucket.Status(request); err == nil {
 			m.expected[1] = status.(*jetstream.KeyValueBucketStatus).StreamInfo().State.LastSeq
 		}
 		m.expected[0], m.checked = l.revision, time.Now()

@@ -51,7 +51,7 @@ func (c *Cluster) Publish(ctx context.Context, s Site, taught map[string]string)
 	}
 	for {
 		var current Site
-		if e, err := c.state.Get(ctx, siteKey); err == nil {
+		if e, err := c.stateBucket.Get(ctx, siteKey); err == nil {
 			_ = json.Unmarshal(e.Value(), &current) // what is not a site is replaced
 			current.Revision = e.Revision()
 		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
@@ -70,7 +70,7 @@ func (c *Cluster) Publish(ctx context.Context, s Site, taught map[string]string)
 			}
 		}
 		value, _ := json.Marshal(s)
-		if _, err := c.state.Update(ctx, siteKey, value, current.Revision); !conflict(err) {
+		if _, err := c.stateBucket.Update(ctx, siteKey, value, current.Revision); !conflict(err) {
 			return err == nil, err
 		}
 	}

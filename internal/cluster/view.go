@@ -111,8 +111,8 @@ func (c *Cluster) follow(ctx context.Context, v *view) (f feed, err error) {
 			}
 		}
 	}
-	if f.leases, err = watch(c.leases, v.noteLease); err == nil {
-		f.state, err = watch(c.state, v.noteState)
+	if f.leases, err = watch(c.leaseBucket, v.noteLease); err == nil {
+		f.state, err = watch(c.stateBucket, v.noteState)
 	}
 	if !late.Stop() || err != nil {
 		f.stop()

@@ -60,7 +60,7 @@ func TestAnyEditsKeepTheCommentsAndMeanWhatWasAsked(t *testing.T) {
 	names := []string{"stairs", "door", "a: b", `say "hi" #1`, "null", "<b>é</b>", "it's {x}, y", "7"}
 	box := func() config.Box { return config.Box{Left: float64(r.IntN(5)) / 10, Right: 0.75, Bottom: 1} }
 	for _, text := range []string{
-		blockSite, strings.ReplaceAll(blockSite, "\n", "\r\n"), "\ufeff---\n" + strings.TrimSpace(blockSite),
+		blockSite, strings.ReplaceAll(blockSite, "\n", "\r\n"), strings.ReplaceAll(blockSite, "\n", "\r"), "\ufeff---\n" + strings.TrimSpace(blockSite),
 		"actions: # note1\n  #note2\ncameras: {hall: {url: a.mp4, zones: {door: {area: [0, 0, 1, 1]}}, ignore: [[0,0,1,0.1]]}} # note3",
 		"{\"cameras\":{\"hall\":{\"url\":\"a.mp4\"}},  # note1\n \"actions\":{\"door\":{\"describe\":\"x, y\",\"cooldown\":\"1s\"},\n}}",
 		"preset: home\nactions: ~\ncameras:\n    hall: {\n      url: a.mp4,  # note1\n      zones: null\n    }\n",

@@ -97,8 +97,10 @@ func (o outline) column(at int) int    { return at - o.lineStart(at) }
 
 // put returns the text with the setting in it.
 func (s setting) put(text string) string {
-	if strings.Contains(text, "\r\n") {
-		return strings.ReplaceAll(s.put(strings.ReplaceAll(text, "\r\n", "\n")), "\n", "\r\n")
+	for _, ending := range []string{"\r\n", "\r"} {
+		if strings.Contains(text, ending) {
+			return strings.ReplaceAll(s.put(strings.ReplaceAll(text, ending, "\n")), "\n", ending)
+		}
 	}
 	if !strings.HasSuffix(text, "\n") {
 		text += "\n"

@@ -35,7 +35,7 @@ func (w *Watcher) Picture(camera string, fluent bool) ([]byte, error) {
 func (w *Watcher) Push(camera string, jpeg []byte) error {
 	pictures := w.named(camera).pictures
 	if pictures == nil {
-		return errors.New("that camera takes no pictures; its url must be browser:")
+		return errors.New(`that camera takes no pictures; only one whose url is "browser:" does`)
 	}
 	select {
 	case pictures <- jpeg:

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"tubelet/infer/cachefile"
 	"tubelet/infer/temporal"
-	"tubelet/internal/cachefile"
 )
 
 const (

@@ -93,7 +93,7 @@ func (t *trainer) plot(ctx context.Context) error {
 // validate shows the model the whole picture, as tubelet run does.
 func (t *trainer) validate(ctx context.Context) (float64, error) {
 	var right atomic.Int64
-	d := t.Job.Design
+	d := t.Design
 	err := t.each(len(t.validation), func(i int, _ *nn.Parameters) error {
 		v, sum := t.validation[i], make([]float32, len(d.Classes))
 		for n := range validationClips {

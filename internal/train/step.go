@@ -75,7 +75,7 @@ func (t *trainer) draw(n int) *footage {
 
 // step learns from one batch. All its chance follows from its number, so a resumed run takes the same steps.
 func (t *trainer) step(ctx context.Context) error {
-	r, d := t.Recipe, t.Job.Design
+	r, d := t.Recipe, t.Design
 	videos, randoms, batch := make([]*footage, r.Batch), make([]*rand.Rand, r.Batch), make([]example, r.Batch)
 	for i := range batch {
 		n := t.optimiser.Steps*r.Batch + i

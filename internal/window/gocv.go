@@ -64,9 +64,10 @@ func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string
 			window.ResizeWindow(frame.Cols(), frame.Rows())
 		}
 		jpeg, err := gocv.IMEncode(gocv.JPEGFileExt, frame)
-		if err = errors.Join(err, w.Push(camera, jpeg), draw(window, frame, painter, w.Sight(camera))); err != nil {
+		if err = errors.Join(err, w.Push(camera, jpeg)); err != nil {
 			return err
 		}
+		draw(window, frame, painter, w.Sight(camera))
 		key, there := window.WaitKey(1), window.GetWindowProperty(gocv.WindowPropertyAutosize) >= 0
 		if key == escape || key == 'q' || shown && !there {
 			break
@@ -76,7 +77,7 @@ func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string
 	return nil
 }
 
-func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight pipeline.Sight) error {
+func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight pipeline.Sight) {
 	var labels []annotate.Label
 	for _, s := range sight.Scores {
 		open := slices.ContainsFunc(sight.Open, func(e publish.Event) bool { return e.Action == s.Action })
@@ -85,12 +86,7 @@ func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight 
 	colours := gocv.NewMat()
 	defer colours.Close() //nolint:errcheck // never fails
 	gocv.CvtColor(frame, &colours, gocv.ColorBGRToRGBA)
-	pix, err := colours.DataPtrUint8()
-	if err != nil {
-		return err
-	}
-	painter.Paint(&image.RGBA{Pix: pix, Stride: 4 * frame.Cols(), Rect: image.Rect(0, 0, frame.Cols(), frame.Rows())}, labels)
+	painter.Paint(&image.RGBA{Pix: colours.DataPtrUint8(), Stride: 4 * frame.Cols(), Rect: image.Rect(0, 0, frame.Cols(), frame.Rows())}, labels)
 	gocv.CvtColor(colours, &frame, gocv.ColorRGBAToBGR)
 	window.IMShow(frame)
-	return nil
 }

@@ -99,10 +99,10 @@ func four(first vec) string {
 	return fmt.Sprintf("[V%d.S4, V%d.S4, V%d.S4, V%d.S4]", first, first+1, first+2, first+3)
 }
 
-// load and store move four vectors, and advance the pointer past them.
-func load(first vec, pointer string)  { emit("VLD1.P 64(%s), %s", pointer, four(first)) }
-func store(first vec, pointer string) { emit("VST1.P %s, 64(%s)", four(first), pointer) }
-func move(d, n vec)                   { emit("VMOV V%d.B16, V%d.B16", n, d) }
+// load and store move four vectors, and advance the pointer past them. Results go to R0.
+func load(first vec, pointer string) { emit("VLD1.P 64(%s), %s", pointer, four(first)) }
+func store(first vec)                { emit("VST1.P %s, 64(R0)", four(first)) }
+func move(d, n vec)                  { emit("VMOV V%d.B16, V%d.B16", n, d) }
 
 func zero(first vec, n int) {
 	for v := first; v < first+vec(n); v++ {

@@ -54,7 +54,7 @@ func norm() {
 		load(4, "R1")
 		load(8, "R2")
 		lanes(func(v vec) { fsub(v, v, mean); fmul(v, v, scale); fmla(8+v, v, 4+v) })
-		store(8, "R0")
+		store(8)
 	})
 	emit("RET")
 }
@@ -108,7 +108,7 @@ func gelu(name string, slope ...float64) {
 			fadd(4+v, 4+v, one)
 			fdiv(v, v, 4+v)
 		})
-		store(0, "R0")
+		store(0)
 	})
 	emit("RET")
 }
@@ -127,14 +127,14 @@ func softmax() {
 	zero(sum, 4)
 	each([]string{"x"}, func() {
 		lanes(func(v vec) { fsub(v, v, top); fmul(v, v, scale); power(v); fadd(sum+v, sum+v, v) })
-		store(0, "R0")
+		store(0)
 	})
 	reduce(faddp, sum)
 	constant(scratch, 1)
 	fdiv(sum, scratch, sum)
 	each([]string{"x"}, func() {
 		lanes(func(v vec) { fmul(v, v, sum) })
-		store(0, "R0")
+		store(0)
 	})
 	emit("RET")
 }
@@ -177,7 +177,7 @@ func elementwise(name, more string, combine func(dst, x vec)) {
 	each([]string{"dst"}, func() {
 		emit("VLD1 (R0), %s", four(4))
 		lanes(func(v vec) { combine(4+v, v) })
-		store(4, "R0")
+		store(4)
 	})
 	emit("RET")
 }
@@ -223,7 +223,7 @@ func addProducts() {
 		lanes(func(v vec) { fmla(v, 4+v, 8+v) })
 		emit("SUBS $1, R6")
 		emit("BGT pair")
-		store(0, "R0")
+		store(0)
 		emit("ADD $64, R1")
 		emit("ADD $64, R2")
 	})

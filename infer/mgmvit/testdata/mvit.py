@@ -1,8 +1,8 @@
 """torchvision's mvit_v2_s on seeded weights. Needs torch and torchvision.
 
-reference.py            write logits.json, and mvit_v2_s.pkl: all of a .pth file but its weights
-reference.py save FILE  write the whole .pth file
-reference.py time       print the median milliseconds for one clip
+mvit.py            write logits.json, and mvit_v2_s.pkl: all of a .pth file but its weights
+mvit.py save FILE  write the whole .pth file
+mvit.py time       print the median milliseconds for one clip
 """
 
 import io
