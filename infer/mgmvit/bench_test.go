@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 
 	"tubelet/infer"
 	"tubelet/infer/kernel"
@@ -12,20 +14,28 @@ import (
 	"tubelet/internal/testclip"
 )
 
+// BenchmarkClip takes the variants in turns, and reports medians, as the machine's speed drifts.
 func BenchmarkClip(b *testing.B) {
-	w := seededBase(b)
+	w, frames := seededBase(b), testclip.Draw(0, 224, 16)
 	for _, precision := range []nn.Precision{nn.Int8, nn.Float32} {
-		for savings, name := range []string{"base", "unread", "granular"} {
-			b.Run(fmt.Sprintf("%s/int8=%t", name, precision == nn.Int8), func(b *testing.B) {
-				m := load(b, w, precision, Savings(savings), runtime.GOMAXPROCS(0))
-				job := []infer.Job{{View: m.NewView(), Frames: testclip.Draw(0, 224, 16)}}
-				first := m.Run(job)[0]
-				for b.Loop() {
-					m.Run(job)
+		b.Run(fmt.Sprint("int8=", precision == nn.Int8), func(b *testing.B) {
+			var models [3]*Model
+			var times [3][]float64
+			for savings := range models {
+				models[savings] = load(b, w, precision, Savings(savings), runtime.GOMAXPROCS(0))
+			}
+			for b.Loop() {
+				for i, m := range models {
+					began := time.Now()
+					m.Run([]infer.Job{{View: m.NewView(), Frames: frames}})
+					times[i] = append(times[i], 1000*time.Since(began).Seconds())
 				}
-				b.ReportMetric(float64(first.MultiplyAdds)/1e9, "GMAC")
-			})
-		}
+			}
+			for i, name := range []string{"base", "unread", "granular"} {
+				slices.Sort(times[i])
+				b.ReportMetric(times[i][len(times[i])/2], name+"-ms")
+			}
+		})
 	}
 }
 

@@ -26,7 +26,7 @@ func TestFormat1ComputesWhatItDid(t *testing.T) {
 		}
 	}
 	m := load(t, l.Weights(), nn.Float32, Granular, 1)
-	got, _ := forward(m.Network, hashed("clip", 3*8*64*64))
+	got, _ := forward(m.Network, Pixels(hashed("clip", 3*8*64*64)))
 	if want := []float32{1.7267038, -0.04281792, 1.5505332}; !(relativeError(got, want) < 1e-3) || m.Identity() != "mgmvit-64a9a1d030a0e3a1" {
 		t.Errorf("%s gives %v, not %v", m.Identity(), got, want)
 	}

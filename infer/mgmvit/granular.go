@@ -7,17 +7,14 @@ import (
 	"tubelet/infer/nn"
 )
 
-// cellSize is the number of tokens that a key of the third stage stands for.
-const cellSize = 4
-
 // granular runs a block on fewer rows, and keeps the grid. It decides cell by cell, as keys are what
 // is scored.
 type granular struct {
 	granularity.Hybrid
 	block   *block
-	cells   [][cellSize]int // the rows of each key's tokens
-	samples int             // K
-	r       nn.Tensor       // nil unless learned
+	cells   [][]int   // the rows of each key's tokens
+	samples int       // K
+	r       nn.Tensor // nil unless learned
 	fuseAll bool
 }
 
@@ -26,10 +23,14 @@ const rName = ".r"
 
 func newGranular(d Design, m maker, name string, b *block, queries, keys grid) *granular {
 	g := &granular{Hybrid: d.hybrid(), block: b, samples: keys.size()/2 + 1, fuseAll: d.Fuse == "all"}
+	stride := spatial(queries[1] / keys[1])
 	for key := range keys.size() {
-		c := keys.at(key)
-		top, bottom := queries.row(c[0], 2*c[1], 2*c[2]), queries.row(c[0], 2*c[1]+1, 2*c[2])
-		g.cells = append(g.cells, [cellSize]int{top, top + 1, bottom, bottom + 1})
+		corner, rows := keys.at(key), make([]int, stride.size())
+		for i := range rows {
+			at := stride.at(i)
+			rows[i] = queries.row(corner[0], corner[1]*stride[1]+at[1], corner[2]*stride[2]+at[2])
+		}
+		g.cells = append(g.cells, rows)
 	}
 	if d.Learned && d.Units > 0 {
 		g.r = m.Table(name+rName, 1, g.samples, 0, 0)
@@ -104,6 +105,7 @@ func (g *granular) forward(p nn.Pass, x, q, k, v nn.Tensor, fine int, seed uint6
 	}
 	skip := p.Mix(&s.skip, x, nil)
 	y := g.block.finish(p, p.Mix(&s.attended, q, attended), skip)
-	o.Kept, o.coarse = append(o.Kept, Kept{cellSize * len(g.cells), cellSize * len(sampled), cellSize * (len(g.cells) - len(rest))}), rest
+	size := len(g.cells[0])
+	o.Kept, o.coarse = append(o.Kept, Kept{size * len(g.cells), size * len(sampled), size * (len(g.cells) - len(rest))}), rest
 	return s.spread(p, x, skip, y)
 }

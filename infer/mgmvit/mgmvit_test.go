@@ -2,6 +2,7 @@ package mgmvit
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -39,11 +40,11 @@ var ablations = map[string]func(*Design){
 }
 
 func noise(d Design, r *rand.Rand) Clip {
-	clip := make(Clip, 3*d.Frames*d.Side*d.Side)
+	clip := make([]float32, 3*d.Frames*d.Side*d.Side)
 	for i := range clip {
 		clip[i] = float32(r.NormFloat64())
 	}
-	return clip
+	return Pixels(clip)
 }
 
 func forward(n *Network, clip Clip) (logits []float32, kept []Kept) {
@@ -87,7 +88,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		"dense":   ablations["dense"],
 		"average": func(d *Design) { d.Sampling, d.Pooling = Off, "average" },
 		"max":     func(d *Design) { d.Sampling, d.Pooling, d.Kernel = Off, "max", "s+1" },
-		"hybrid":  func(d *Design) { d.Score, d.Fusion, d.Units = "random", "average", 1 },
+		"hybrid":  func(d *Design) { d.Score, d.Fusion, d.Units, d.Depths[1] = "random", "average", 1, 2 },
 	} {
 		d := small()
 		d.Side, d.Depths[2] = 32, 2
@@ -121,7 +122,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 			copy(p.Values, before)
 			// A bias of all keys moves all logits alike, and the last block's class token has no position or pooling.
-			idle := strings.HasSuffix(p.Name, "pool_k.norm.bias") || strings.HasPrefix(p.Name, "blocks.5.")
+			idle := strings.HasSuffix(p.Name, "pool_k.norm.bias") || strings.HasPrefix(p.Name, fmt.Sprint("blocks.", len(l.blocks)-1))
 			if !(math.Abs(got-want) < 0.03*want+1e-4) || want == 0 && !idle {
 				t.Errorf("%s: %s has a gradient of length %g, and a slope of %g along it", name, p.Name, want, got)
 			}

@@ -89,17 +89,16 @@ func (*Model) NewView() infer.View { return new(view) }
 
 // Run implements infer.Model. One clip has rows enough to keep the kernels busy, so none are batched.
 func (m *Model) Run(jobs []infer.Job) (readings []infer.Reading) {
-	clip := make(Clip, 0, 3*m.Frames*m.Side*m.Side)
 	for _, job := range jobs {
 		v := job.View.(*view)
-		clip = clip[:0]
 		for i, f := range job.Frames {
-			if clip = clip.Append(f.Pix); !slices.Contains(v.last, f) && !slices.Contains(job.Frames[:i], f) {
+			if !slices.Contains(v.last, f) && !slices.Contains(job.Frames[:i], f) {
 				v.work.Frames++
 			}
 		}
 		p := m.backend.Begin()
-		o := m.Forward(p, clip, rand.New(rand.NewPCG(0, 0)), 0)
+		line := func(n int, dst []float32) { Normalise(dst, job.Frames[n/m.Side].Pix[n%m.Side*len(dst):][:len(dst)]) }
+		o := m.Forward(p, line, rand.New(rand.NewPCG(0, 0)), 0)
 		for _, k := range o.Kept {
 			v.work.Patches, v.work.Computed = v.work.Patches+k.Tokens, v.work.Computed+k.Fine
 		}

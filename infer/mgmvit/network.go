@@ -56,7 +56,7 @@ func newNetwork(d Design, m maker, savings Savings) *Network {
 				s.queryStride = 2
 			}
 			s.classOnly = savings >= Unread && stage == 3 && i == depth-1
-			s.granular = stage == 2 && i > 0 && savings == Granular && d.Sampling != Off
+			s.granular = (stage == 1 || stage == 2) && i > 0 && savings == Granular && d.Sampling != Off
 			n.blocks, g = append(n.blocks, newBlock(d, m, fmt.Sprint("blocks.", len(n.blocks)), s)), g.pooled(spatial(s.queryStride))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // sequence is the short sequence that the hybrid layer makes of a grid: the class token, the fine
 // tokens and the coarse units.
 type sequence struct {
-	cells [][cellSize]int
+	cells [][]int
 	// attended mixes the pooled queries, and after them the sampled rows of attention. skip mixes the block's input.
 	attended, skip nn.Mix
 	first          []int // for each cell, its first row of attention, or 0 if it was not sampled
@@ -20,10 +20,11 @@ type sequence struct {
 }
 
 func newSequence(g *granular, sampled []int) *sequence {
-	rows := 1 + cellSize*len(g.cells)
+	size := len(g.cells[0])
+	rows := 1 + size*len(g.cells)
 	s := &sequence{cells: g.cells, first: make([]int, len(g.cells)), rank: make([]int, len(g.cells)), rowOf: slices.Repeat([]int{-1}, rows)}
 	for i, cell := range sampled {
-		s.first[cell] = rows + 1 + cellSize*i
+		s.first[cell] = rows + 1 + size*i
 	}
 	s.attended.Gains, s.rowOf[0] = g.r, 0
 	s.attended.Sum(rows)
@@ -59,7 +60,7 @@ func (s *sequence) addUnit(u granularity.Unit) {
 		}
 	}
 	for m, cell := range u.Members {
-		weight := u.Weights[m] / cellSize
+		weight := u.Weights[m] / float32(len(s.cells[cell]))
 		for i, row := range s.cells[cell] {
 			s.rowOf[row] = s.skip.Rows()
 			s.skip.Term(row, weight)

@@ -1,8 +1,6 @@
 package mgmvit
 
 import (
-	"slices"
-
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 )
@@ -12,8 +10,13 @@ var tubeletSize, tubeletStride = grid{3, 7, 7}, grid{2, 4, 4}
 
 var tubeletWidth = kernel.Pad(3 * tubeletSize.size())
 
-// Clip is pixels by frame, row, column and colour, normalised by Append.
-type Clip []float32
+// Clip writes a line of normalised RGB pixels. Lines are counted through all frames, and calls may overlap.
+type Clip func(line int, dst []float32)
+
+// Pixels is the clip of some values, line after line.
+func Pixels(values []float32) Clip {
+	return func(line int, dst []float32) { copy(dst, values[line*len(dst):]) }
+}
 
 var levels = func() (levels [256]float32) {
 	const mean, deviation = 0.45, 0.225
@@ -23,19 +26,16 @@ var levels = func() (levels [256]float32) {
 	return levels
 }()
 
-// Append adds 8-bit values to a clip.
-func (c Clip) Append(pix []byte) Clip {
-	c = slices.Grow(c, len(pix))[:len(c)+len(pix)]
-	to := c[len(c)-len(pix):][:len(pix)]
+// Normalise writes 8-bit values to dst as a clip has them.
+func Normalise(dst []float32, pix []byte) {
 	for i, v := range pix {
-		to[i] = levels[v]
+		dst[i] = levels[v]
 	}
-	return c
 }
 
 // tubelets lays each out as a row, in the clip's own order, with zeros beyond its edges.
 func (d Design) tubelets(p nn.Pass, clip Clip) nn.Tensor {
-	g, side := d.grid(), tubeletSize[2]
+	g, side, lines := d.grid(), tubeletSize[2], p.Input(d.Frames*d.Side, 3*d.Side, clip)
 	return p.Input(g.size(), tubeletWidth, func(place int, dst []float32) {
 		clear(dst)
 		corner := g.at(place)
@@ -45,8 +45,7 @@ func (d Design) tubelets(p nn.Pass, clip Clip) nn.Tensor {
 		left, right := max(corner[2], 0), min(corner[2]+side, d.Side)
 		for t := max(corner[0], 0); t < min(corner[0]+tubeletSize[0], d.Frames); t++ {
 			for y := max(corner[1], 0); y < min(corner[1]+side, d.Side); y++ {
-				line := (t*d.Side + y) * d.Side
-				copy(dst[3*(((t-corner[0])*side+y-corner[1])*side+left-corner[2]):], clip[3*(line+left):3*(line+right)])
+				copy(dst[3*(((t-corner[0])*side+y-corner[1])*side+left-corner[2]):], p.Read(lines, t*d.Side+y)[3*left:3*right])
 			}
 		}
 	})

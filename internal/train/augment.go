@@ -25,7 +25,7 @@ type Augmentation struct {
 
 // example is a clip and the probability of each class.
 type example struct {
-	clip mgmvit.Clip
+	clip []float32
 	want []float32
 }
 
@@ -59,9 +59,13 @@ func cut(frames []*decode.Frame, box clipper.Box, side int) (pix []byte) {
 	return pix
 }
 
-func normalised(pix []byte) mgmvit.Clip { return mgmvit.Clip{}.Append(pix) }
+func normalised(pix []byte) []float32 {
+	values := make([]float32, len(pix))
+	mgmvit.Normalise(values, pix)
+	return values
+}
 
-func (a Augmentation) vary(r *rand.Rand, frames []*decode.Frame, side int) mgmvit.Clip {
+func (a Augmentation) vary(r *rand.Rand, frames []*decode.Frame, side int) []float32 {
 	pix := cut(frames, a.crop(r, frames[0]), side)
 	if a.RandAugment > 0 {
 		pix = randAugment(r, pix, side, float64(a.RandAugment))

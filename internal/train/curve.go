@@ -102,7 +102,7 @@ func (t *trainer) validate(ctx context.Context) (float64, error) {
 				return err
 			}
 			p := t.CPU.Begin()
-			o := t.Forward(p, normalised(cut(frames, clipper.Whole, d.Side)), rand.New(rand.NewPCG(0, 0)), 0)
+			o := t.Forward(p, mgmvit.Pixels(normalised(cut(frames, clipper.Whole, d.Side))), rand.New(rand.NewPCG(0, 0)), 0)
 			for class, share := range kernel.Probabilities(p.Read(o.Logits, 0)[:len(sum)]) {
 				sum[class] += share
 			}

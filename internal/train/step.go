@@ -96,7 +96,7 @@ func (t *trainer) step(ctx context.Context) error {
 	_ = t.each(r.Batch, func(i int, worker *nn.Parameters) error {
 		e, tape := r.mix(randoms[i], batch[i], batch[r.Batch-1-i], d.Side), worker.Record()
 		defer tape.End()
-		o := t.Forward(tape, e.clip, randoms[i], r.Dropout)
+		o := t.Forward(tape, mgmvit.Pixels(e.clip), randoms[i], r.Dropout)
 		losses[i], kept[i] = float64(r.Batch)*tape.CrossEntropy(o.Logits, 0, e.want, r.Batch), o.Kept
 		tape.Backward()
 		return nil
