@@ -49,7 +49,7 @@ func (p *Publisher) withStream(ctx context.Context, use func(jetstream.Stream) e
 	return nil
 }
 
-// History reads the stream backwards, in steps that grow, so a page costs the same however much is stored.
+// History reads the stream backwards, in steps that grow, and only as far as it takes to fill the page.
 func (p *Publisher) History(ctx context.Context, q Query) (page Page, err error) {
 	subject, err := Filter{Camera: q.Camera, Action: q.Action}.subject(p.options.Prefix)
 	if err != nil {

@@ -136,6 +136,7 @@ func TestAClusterOutlivesItsWorkersAndItsLeader(t *testing.T) {
 	}
 	join("a", "--config", config)
 	settle("one worker", "a4 2", 4)
+	eventually(t, func() bool { return strings.Count(workers["a"].log.String(), "reason=unwatched") == 2 }, workers["a"].log.String)
 	join("b")
 	join("c")
 	settle("three workers", "a2 b2 c2 0", 6)

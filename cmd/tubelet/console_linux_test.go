@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,7 +58,9 @@ func TestMeasureTheConsole(t *testing.T) {
 		}
 	}
 	t.Logf("%.2f cores without the page, %.2f with it", float64(ticks[0])/3200, float64(ticks[1])/3200)
-	cmd.stop(t)
+	if cmd.stop(t); max(ticks[0], ticks[1]) > 3200*runtime.NumCPU()*2/3 {
+		t.Error("the machine is too busy for a cost to show; take calmer footage")
+	}
 
 	demo := start(t, command(t, "demo", "--no-open", *consoleFootage))
 	page.do(chromedp.Navigate(demo.console()))

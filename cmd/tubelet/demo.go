@@ -48,8 +48,11 @@ func (c *demoCommand) load(data string) (config.Config, error) {
 	return c.settings(func(cfg *config.Config) error {
 		camera := config.Camera{Name: demoCamera, URL: c.source(), Loop: true}
 		cfg.Cameras, cfg.Notify, cfg.HomeAssistant, cfg.Clip.Hop = []config.Camera{camera}, nil, config.HomeAssistant{}, 250*time.Millisecond
+		if cfg.Examples = ""; c.NATS == "" { // a site's configuration lends its actions, and is not written to
+			cfg.NATS = config.Default().NATS
+		}
 		cfg.Data, cfg.Evidence.Keep, cfg.NATS.Listen, cfg.Web.Listen = data, c.Data != "", "127.0.0.1:0", cmp.Or(c.Listen, "127.0.0.1:0")
-		if len(cfg.Actions) == 0 && c.Model == "" {
+		if len(cfg.Actions) == 0 && !pipeline.IsMgMViT(cmp.Or(c.Model, cfg.Model)) {
 			cfg.Actions = []config.Action{
 				{Name: "waving", Describe: "a person waving a hand"}, {Name: "clapping", Describe: "clapping"}, {Name: "drinking", Describe: "drinking"},
 			}

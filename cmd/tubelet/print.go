@@ -4,11 +4,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"tubelet/internal/terminal"
 	"tubelet/publish"
 )
+
+// outliveOutput makes writing to a closed pipe an error, and not the end of the program.
+func outliveOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func printResult(r fmt.Stringer, asJSON bool) error {
 	if asJSON {

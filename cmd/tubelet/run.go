@@ -80,6 +80,9 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err := ready(sourcesOf(cfg)); err != nil {
 		return err
 	}
+	if pipeline.Live(cfg) || cfg.NATS.URL != "" || c.Annotate != "" {
+		outliveOutput()
+	}
 	var track annotate.Track
 	events, progress := 0, site.NewProgress(ctx, cfg, os.Stderr)
 	s := site.Site{

@@ -49,6 +49,21 @@ func broker(t *testing.T) string {
 	return s.ClientURL()
 }
 
+func TestAClosedOutputStopsNoCamera(t *testing.T) {
+	t.Parallel()
+	server := broker(t)
+	cmd := command(t, "run", "--loop", colours(t, 0, 2, 2), "--action", red, "--nats", server, "--listen", "off")
+	out, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	must(t, out.Close())
+	defer cmd.Wait()         //nolint:errcheck // it is killed
+	defer cmd.Process.Kill() //nolint:errcheck // it runs
+	eventually(t, func() bool {
+		return strings.Contains(finish(command(t, "events", "--replay", "--json", "--nats", server)).stdout, `"update"`)
+	}, func() string { return "an update" })
+}
+
 func withoutUpdates(events []publish.Event) []publish.Event {
 	return slices.DeleteFunc(events, func(e publish.Event) bool { return e.Type == publish.Update })
 }

@@ -82,12 +82,16 @@ func (f recipeFlags) apply(r train.Recipe) train.Recipe {
 }
 
 func (c *trainCommand) Run(ctx context.Context) error {
-	cfg, err := commonFlags{}.settings(func(cfg *config.Config) error { cfg.Threads = c.Threads; return nil })
+	cfg, err := commonFlags{}.settings(func(cfg *config.Config) error {
+		cfg.Threads, cfg.Kernels = c.Threads, cmp.Or(os.Getenv("TUBELET_KERNELS"), cfg.Kernels)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
 	job := train.Job{Threads: pipeline.Threads(cfg), Out: c.Out, Log: os.Stderr, Report: c.print}
-	job.CPU = nn.NewCPU(kernel.Best(), job.Threads)
+	level, _ := kernel.ParseLevel(cfg.Kernels) // settings has checked it
+	job.CPU = nn.NewCPU(level, job.Threads)
 	if job.Videos, err = c.videos(); err != nil {
 		return err
 	}
@@ -101,6 +105,7 @@ func (c *trainCommand) Run(ctx context.Context) error {
 	if err := c.plan(&job); err != nil {
 		return usageError{err}
 	}
+	outliveOutput()
 	return job.Run(ctx)
 }
 

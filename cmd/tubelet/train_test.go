@@ -76,9 +76,11 @@ func TestATrainedModelServesEveryCommand(t *testing.T) {
 		t.Errorf("%+v", total)
 	}
 	for want, args := range map[string][]string{
-		"takes no words": {"run", down, "--model", model, "--action", "dancing"},
-		"other weights":  {"run", down, "--taught", taught},
-		"does not fit":   {"train", lesson, "--out", again, "--from", model, "--width", "64"},
+		"takes no words":  {"run", down, "--model", model, "--action", "dancing"},
+		"not watched for": {"run", down, "--model", model, "--config", write(t, "a.yaml", "notify: [{url: 'http://127.0.0.1:1/', actions: [fall]}]")},
+		"as safetensors":  {"train", lesson, "--out", again + ".pth"},
+		"other weights":   {"run", down, "--taught", taught},
+		"does not fit":    {"train", lesson, "--out", again, "--from", model, "--width", "64"},
 	} {
 		if o := finish(command(t, args...)); o.code == 0 || !strings.Contains(o.stderr, want) {
 			t.Errorf("want %q, got %+v", want, o)

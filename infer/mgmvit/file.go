@@ -39,7 +39,7 @@ func (w Weights) sorted() []*nn.Parameter {
 
 // Encode returns the model's file.
 func (w Weights) Encode() ([]byte, error) {
-	h, err := json.Marshal(header{version, w.Design, nn.Checksum(w.sorted())})
+	h, err := json.Marshal(header{version, w.Design, w.Checksum()})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func Read(path string) (w Weights, err error) {
 		return w, err
 	case info.Size() > maxBytes || !info.Mode().IsRegular():
 		err = errors.New("a model is a file of at most 2 GiB")
-	case slices.Contains([]string{".pth", ".pt"}, strings.ToLower(filepath.Ext(path))):
+	case IsPyTorch(path):
 		w, err = readTorchvision(path)
 	default:
 		w, err = readOwn(path)
@@ -64,6 +64,14 @@ func Read(path string) (w Weights, err error) {
 	}
 	return w, nil
 }
+
+// IsPyTorch goes by a file's name.
+func IsPyTorch(path string) bool {
+	return slices.Contains([]string{".pth", ".pt"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// Checksum tells one model's values from another's.
+func (w Weights) Checksum() string { return nn.Checksum(w.sorted()) }
 
 func readOwn(path string) (Weights, error) {
 	data, err := os.ReadFile(path)
@@ -79,7 +87,7 @@ func readOwn(path string) (Weights, error) {
 	switch {
 	case h.Version > version:
 		return w, fmt.Errorf("it has format %d, and this program reads up to %d; upgrade Tubelet", h.Version, version)
-	case h.Checksum != nn.Checksum(w.sorted()):
+	case h.Checksum != w.Checksum():
 		return w, errors.New("it is damaged; copy it again")
 	}
 	return w, w.Check()

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -84,7 +85,7 @@ func newFleet(t testing.TB, servers, cameras int) *fleet {
 	for n := range cameras {
 		site.Cameras = append(site.Cameras, fmt.Sprint("camera ", n))
 	}
-	_, err := f.open().Publish(t.Context(), site, nil)
+	_, err := f.open().Publish(t.Context(), site)
 	must(t, err)
 	return f
 }
@@ -131,7 +132,7 @@ func (f *fleet) join(name string, capacity int) (leave func()) {
 	m, done := f.open().NewMember(), make(chan struct{})
 	go func() {
 		defer close(done)
-		m.Run(ctx, idle{f, Worker{Name: name, Capacity: capacity}})
+		_ = m.Run(ctx, idle{f, Worker{Name: name, Capacity: capacity}})
 	}()
 	leave = func() { stop(); <-done }
 	f.t.Cleanup(leave)
@@ -191,13 +192,26 @@ func TestWorkersShareByCapacityWithTheFewestMoves(t *testing.T) {
 	}
 }
 
+func TestAMemberSaysWhenItsBucketsAreGone(t *testing.T) {
+	f := newFleet(t, 1, 3)
+	c, ended := f.open(), make(chan error)
+	f.settle(3, func() {
+		go func() { ended <- c.NewMember().Run(t.Context(), idle{f, Worker{Name: "a", Capacity: 3}}) }()
+	})
+	must(t, c.js.DeleteKeyValue(t.Context(), c.bucket("state")))
+	f.open()
+	if err := <-ended; !errors.Is(err, ErrLost) || len(f.holders) > 0 {
+		t.Error(err, f.holders)
+	}
+}
+
 func TestAnOlderFileDoesNotReplaceTheSite(t *testing.T) {
 	c, now := newFleet(t, 1, 0).open(), time.Now()
 	for _, try := range []struct {
 		Site
 		want bool
 	}{{Site{Text: "new", Saved: now}, true}, {Site{Text: "old", Saved: now.Add(-time.Hour)}, false}, {Site{Text: "new"}, true}} {
-		if inForce, err := c.Publish(t.Context(), try.Site, nil); err != nil || inForce != try.want {
+		if inForce, err := c.Publish(t.Context(), try.Site); err != nil || inForce != try.want {
 			t.Errorf("%+v: %t, %v", try, inForce, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,24 +17,36 @@ import (
 	"tubelet/internal/evidence"
 )
 
+// slowestLink, in bytes a second, bounds the time of an upload.
+const slowestLink = 50_000
+
 // Evidence copies a worker's evidence to the object store, where all can find it.
 type Evidence struct {
 	cluster *Cluster
 	config  jetstream.ObjectStoreConfig
 	dir     string
 	whole   chan string
+	waiting atomic.Int64
 }
 
 // NewEvidence is for a folder. The limits shape a new object store.
 func (c *Cluster) NewEvidence(dir string, maxAge time.Duration, maxBytes int64) *Evidence {
-	return &Evidence{c, jetstream.ObjectStoreConfig{Bucket: "evidence", TTL: maxAge, MaxBytes: maxBytes}, dir, make(chan string, 10_000)}
+	return &Evidence{cluster: c, config: jetstream.ObjectStoreConfig{Bucket: "evidence", TTL: maxAge, MaxBytes: maxBytes}, dir: dir, whole: make(chan string, 10_000)}
 }
 
 // Add queues a file that is whole.
 func (e *Evidence) Add(name string) {
 	select {
 	case e.whole <- name:
+		e.waiting.Add(1)
 	default: // the next start finds it
+	}
+}
+
+// Flush waits some time for the files that are queued.
+func (e *Evidence) Flush(patience time.Duration) {
+	for began := time.Now(); e.waiting.Load() > 0 && time.Since(began) < patience; {
+		time.Sleep(20 * time.Millisecond)
 	}
 }
 
@@ -47,10 +61,11 @@ func (e *Evidence) Get(ctx context.Context, name string) ([]byte, error) {
 	return store.GetBytes(ctx, name)
 }
 
-// Run copies what an earlier process left, and then each file that is added, until ctx ends. It is to
-// be called before any is made.
+// Run copies what an earlier process left, and then each file that is added, until ctx ends.
 func (e *Evidence) Run(ctx context.Context, earlier []fs.DirEntry) {
 	e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
 		stored, err := list(ctx, store)
 		status, _ := store.Status(ctx)
 		full := status != nil && len(stored) > 0 && status.Size() > uint64(e.config.MaxBytes/2) // older ones were deleted for room
@@ -66,6 +81,7 @@ func (e *Evidence) Run(ctx context.Context, earlier []fs.DirEntry) {
 		select {
 		case name := <-e.whole:
 			e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error { return e.put(ctx, store, name) })
+			e.waiting.Add(-1)
 		case <-ctx.Done():
 			return
 		}
@@ -77,9 +93,7 @@ func (e *Evidence) persist(ctx context.Context, try func(context.Context, jetstr
 		request, cancel := context.WithTimeout(ctx, 5*beat)
 		store, err := e.cluster.objects(request, e.config)
 		if cancel(); err == nil {
-			request, cancel = context.WithTimeout(ctx, time.Minute)
-			err = try(request, store)
-			cancel()
+			err = try(ctx, store)
 		}
 		if err == nil {
 			return
@@ -109,6 +123,8 @@ func (e *Evidence) put(ctx context.Context, store jetstream.ObjectStore, name st
 	if err != nil {
 		return nil // it has been pruned
 	}
+	ctx, cancel := context.WithTimeout(ctx, 10*beat+time.Duration(len(data)/slowestLink)*time.Second)
+	defer cancel()
 	status, err := store.Status(ctx)
 	if err != nil {
 		return err
@@ -118,6 +134,11 @@ func (e *Evidence) put(ctx context.Context, store jetstream.ObjectStore, name st
 		return nil // it stays on this worker alone
 	} else if limit > 0 && over > 0 {
 		stored, err := list(ctx, store)
+		if err != nil {
+			return err
+		} else if purged, err := e.purgeOrphans(ctx, stored); purged || err != nil {
+			return cmp.Or(err, errors.New("an unfinished upload was in the way"))
+		}
 		for over += limit / 10; err == nil && over > 0 && len(stored) > 0; stored = stored[1:] {
 			over, err = over-int64(stored[0].Size), store.Delete(ctx, stored[0].Name)
 		}
@@ -127,4 +148,27 @@ func (e *Evidence) put(ctx context.Context, store jetstream.ObjectStore, name st
 	}
 	_, err = store.PutBytes(ctx, name, data)
 	return err
+}
+
+// purgeOrphans deletes the chunks that broken uploads have left, which no object names.
+func (e *Evidence) purgeOrphans(ctx context.Context, stored []*jetstream.ObjectInfo) (purged bool, err error) {
+	bucket := e.cluster.bucket(e.config.Bucket)
+	stream, err := e.cluster.js.Stream(ctx, "OBJ_"+bucket)
+	if err != nil {
+		return false, err
+	}
+	chunks := "$O." + bucket + ".C."
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunks+">"))
+	if err != nil {
+		return false, err
+	}
+	for _, o := range stored {
+		delete(info.State.Subjects, chunks+o.NUID)
+	}
+	for subject := range info.State.Subjects {
+		if last, err := stream.GetLastMsgForSubject(ctx, subject); err == nil && time.Since(last.Time) > time.Minute {
+			purged = stream.Purge(ctx, jetstream.WithPurgeSubject(subject)) == nil || purged
+		}
+	}
+	return purged, nil
 }

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,7 +28,9 @@ type Member struct {
 	holder holder
 	status atomic.Pointer[Status]
 
-	duties Duties
+	duties  Duties
+	lose    context.CancelCauseFunc
+	created time.Time // of the state bucket
 	view
 	feed       feed
 	session    string
@@ -56,9 +60,14 @@ func (m *Member) Owns() bool {
 // Status is the cluster as this member last saw it.
 func (m *Member) Status() *Status { return m.status.Load() }
 
-// Run takes part until ctx ends. It then stops its cameras, and frees them at once.
-func (m *Member) Run(ctx context.Context, d Duties) {
+// ErrLost says that the buckets were deleted or made anew, so that the cluster must be opened again.
+var ErrLost = errors.New("the cluster's buckets have been lost")
+
+// Run takes part until ctx ends, or until ErrLost. It then stops its cameras, and frees them at once.
+func (m *Member) Run(ctx context.Context, d Duties) error {
 	m.duties = d
+	ctx, m.lose = context.WithCancelCause(ctx)
+	defer m.lose(nil)
 	var renewing sync.WaitGroup
 	renewing.Go(func() { m.keepLease(ctx) })
 	for beats := time.Tick(beat / 4); ctx.Err() == nil; m.step(ctx) {
@@ -78,6 +87,10 @@ func (m *Member) Run(ctx context.Context, d Duties) {
 		defer cancel()
 		_, _ = m.leaseBucket.Put(farewell, l.session, over) // or else it expires
 	}
+	if errors.Is(context.Cause(ctx), ErrLost) {
+		return ErrLost
+	}
+	return nil
 }
 
 func (m *Member) keepLease(ctx context.Context) {
@@ -119,7 +132,7 @@ func (m *Member) step(ctx context.Context) {
 	if !l.trusted() || l.session != m.session {
 		m.watch(nil)
 	}
-	if l.trusted() && ctx.Err() == nil && m.current(ctx, l) {
+	if m.check(ctx, l); l.trusted() && ctx.Err() == nil && m.following(ctx) {
 		if l.session != m.session {
 			m.session, m.since = l.session, time.Now()
 			clear(m.released)
@@ -128,27 +141,41 @@ func (m *Member) step(ctx context.Context) {
 		m.assign(ctx)
 	}
 	status := m.report(m.Name, m.site.Cameras, func(name string) string { return m.keys[name] })
-	status.session = m.session
+	status.session, status.First = m.session, m.first() == m.session
 	m.status.Store(&status)
 }
 
-// current reports whether the view can be acted on. A watcher whose server has died says nothing for a
-// long time, so it is replaced once it is behind what its bucket is known to have held at the last check.
-func (m *Member) current(ctx context.Context, l *lease) bool {
-	if m.feed.leases != nil && time.Since(m.checked) >= 2*beat {
-		if m.leasesAt < m.expected[0] || m.stateAt < m.expected[1] {
-			m.take(nil, false, nil)
-		}
-		request, cancel := context.WithTimeout(ctx, beat)
-		defer cancel()
-		if status, err := m.stateBucket.Status(request); err == nil {
-			m.expected[1] = status.(*jetstream.KeyValueBucketStatus).StreamInfo().State.LastSeq
-		}
-		m.expected[0], m.checked = l.revision, time.Now()
+// check looks at the state bucket every other beat. A watcher whose server has died says nothing for a
+// long time, so it is dropped once it is behind what its bucket is known to have held at the last check.
+func (m *Member) check(ctx context.Context, l *lease) {
+	if time.Since(m.checked) < 2*beat {
+		return
 	}
+	if m.leasesAt < m.expected[0] || m.stateAt < m.expected[1] {
+		m.take(nil, false, nil)
+	}
+	request, cancel := context.WithTimeout(ctx, beat)
+	defer cancel()
+	status, err := m.stateBucket.Status(request)
+	if m.checked = time.Now(); err == nil {
+		info := status.(*jetstream.KeyValueBucketStatus).StreamInfo()
+		if m.created = cmp.Or(m.created, info.Created); info.Created.Sub(m.created).Abs() > beat {
+			m.lose(ErrLost)
+		}
+		m.expected[1] = info.State.LastSeq
+	} else if errors.Is(err, jetstream.ErrStreamNotFound) {
+		m.lose(ErrLost)
+	}
+	if l != nil {
+		m.expected[0] = l.revision
+	}
+}
+
+// following reports whether the view is being kept up to date.
+func (m *Member) following(ctx context.Context) bool {
 	if m.feed.leases == nil {
-		m.feed, _ = m.follow(ctx, &m.view) // tried again at the next step
-		m.expected, m.checked = [2]uint64{}, time.Now()
+		m.feed, _ = m.follow(ctx, &m.view) // tried again at the next step; the lease reports what ails NATS
+		m.expected = [2]uint64{}
 	}
 	return m.feed.leases != nil
 }

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"time"
 
@@ -27,28 +27,31 @@ type Site struct {
 	// Saved is when the newest of those files was.
 	Saved time.Time `json:"saved"`
 
-	Revision uint64 `json:"-"`
+	Revision uint64            `json:"-"`
+	files    map[string][]byte // by SHA-256, until it is published
 }
+
+// AddTaught reads an action's file.
+func (s *Site) AddTaught(action, path string) error {
+	data, err := os.ReadFile(path)
+	if s.Taught == nil {
+		s.Taught, s.files = map[string]string{}, map[string][]byte{}
+	}
+	s.Taught[action] = fmt.Sprintf("%x", sha256.Sum256(data))
+	s.files[s.Taught[action]] = data
+	return err
+}
+
+// Same reports whether two sites say the same.
+func (s Site) Same(o Site) bool { return s.Text == o.Text && maps.Equal(s.Taught, o.Taught) }
 
 var taughtStore = jetstream.ObjectStoreConfig{Bucket: "taught"}
 
-// Publish stores a site and the taught files of its actions. If the cluster's was saved later it stays,
-// so that a worker that starts with an old file undoes nothing. It reports whether this one is in force.
-func (c *Cluster) Publish(ctx context.Context, s Site, taught map[string]string) (bool, error) {
+// Publish stores a site and its taught files. If the cluster's was saved later it stays, so that a
+// worker that starts with an old file undoes nothing. It reports whether this one is in force.
+func (c *Cluster) Publish(ctx context.Context, s Site) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	files := map[string][]byte{}
-	for action, path := range taught {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return false, err
-		}
-		if s.Taught == nil {
-			s.Taught = map[string]string{}
-		}
-		s.Taught[action] = fmt.Sprintf("%x", sha256.Sum256(data))
-		files[s.Taught[action]] = data
-	}
 	for {
 		var current Site
 		if e, err := c.stateBucket.Get(ctx, siteKey); err == nil {
@@ -57,10 +60,10 @@ func (c *Cluster) Publish(ctx context.Context, s Site, taught map[string]string)
 		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
 			return false, err
 		}
-		if same := current.Text == s.Text && reflect.DeepEqual(current.Taught, s.Taught); same || current.Saved.After(s.Saved) {
+		if same := current.Same(s); same || current.Saved.After(s.Saved) {
 			return same, nil
 		}
-		for sum, data := range files {
+		for sum, data := range s.files {
 			store, err := c.objects(ctx, taughtStore)
 			if err == nil {
 				_, err = store.PutBytes(ctx, sum, data)

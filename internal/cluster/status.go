@@ -18,6 +18,9 @@ type Status struct {
 	// Unwatched lists the cameras that no worker has: for a moment in a handover, or for want of room.
 	Unwatched []string `json:"unwatched"`
 
+	// First is true for just one member, which speaks for the cameras that nobody has.
+	First bool `json:"-"`
+
 	session string // of the member that saw it
 }
 
@@ -33,6 +36,16 @@ func (c *Cluster) Look(ctx context.Context) (Status, error) {
 	f, err := c.follow(ctx, &v)
 	f.stop()
 	return v.report(c.Name, v.site.Cameras, cameraKey), err
+}
+
+// first is the oldest session that is not over.
+func (v *view) first() (session string) {
+	for other, l := range v.leases {
+		if l.revision > 0 && l.Name != "" && (session == "" || other < session) {
+			session = other
+		}
+	}
+	return session
 }
 
 func (v *view) report(cluster string, cameras []string, key func(string) string) Status {

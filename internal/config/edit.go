@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -37,7 +38,7 @@ func (b Box) yaml() string {
 	return "[" + strings.Join(edges, ", ") + "]"
 }
 
-// SetAreas replaces a camera's ignored areas and zones. A zone that stays keeps its thresholds.
+// SetAreas replaces a camera's ignored areas and zones. A zone that keeps its name or its area keeps its thresholds.
 func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 	return Edit{apply: func(c *Config) (settings []setting, _ error) {
 		i := slices.IndexFunc(c.Cameras, func(c Camera) bool { return c.Name == camera })
@@ -49,11 +50,13 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 			settings = append(settings, setting{append([]string{"cameras", camera}, k...), value})
 		}
 		var kept []Zone
-		added := slices.Clone(zones)
+		added, renamed := slices.Clone(zones), map[Box]map[string]float64{}
 		for _, old := range cam.Zones {
 			at := slices.IndexFunc(added, func(z Zone) bool { return z.Name == old.Name })
 			if at < 0 {
-				set("", "zones", old.Name)
+				if set("", "zones", old.Name); old.Thresholds != nil {
+					renamed[old.Area] = old.Thresholds
+				}
 				continue
 			}
 			if old.Area != added[at].Area {
@@ -62,8 +65,12 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 			}
 			kept, added = append(kept, old), slices.Delete(added, at, at+1)
 		}
-		for _, z := range added {
+		for i, z := range added {
 			set("{area: "+z.Area.yaml()+"}", "zones", z.Name)
+			added[i].Thresholds = renamed[z.Area]
+			for _, action := range slices.Sorted(maps.Keys(renamed[z.Area])) {
+				set(fmt.Sprint(renamed[z.Area][action]), "zones", z.Name, "thresholds", action)
+			}
 		}
 		if cam.Zones = append(kept, added...); !slices.Equal(cam.Ignore, ignore) {
 			var boxes []string

@@ -55,6 +55,14 @@ func TestAZoneIsSavedWhereSomeoneWouldTypeIt(t *testing.T) {
 	}
 }
 
+func TestARenamedZoneKeepsItsThresholds(t *testing.T) {
+	path := saved(t, blockSite)
+	err := config.SetAreas("hall", []config.Zone{{Name: "steps", Area: config.Box{Left: 0.5, Top: 0.1, Right: 1, Bottom: 1}}}, nil).Save(path)
+	if got, _ := config.Load(path); err != nil || got.Cameras[0].Zones[0].Thresholds["fall"] != 0.4 {
+		t.Error(err, got.Cameras)
+	}
+}
+
 func TestAnyEditsKeepTheCommentsAndMeanWhatWasAsked(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	names := []string{"stairs", "door", "a: b", `say "hi" #1`, "null", "<b>é</b>", "it's {x}, y", "7"}
@@ -116,6 +124,9 @@ func TestOnlyReferencesToSecretsAreShared(t *testing.T) {
 		`cameras: {a: {url: a.mp4, password: hunter2}}`:                                                  false,
 		`cameras: {a: {url: a.mp4, password: "$${S}"}}`:                                                  false,
 		`cameras: {a: {url: "rtsp://me:hun/ter2@h.example/"}}`:                                           false,
+		`cameras: {a: {url: "rtsp://me@a.example:hunter2@h.example/"}}`:                                  false,
+		`cameras: {a: {url: "rtsp://me:@hunter2@h.example/"}}`:                                           false,
+		`cameras: {a: {url: "rtsp://me:${S}hunter2@h.example/"}}`:                                        false,
 		`cameras: {a: {url: "http://h.example/v?user=me&pwd=hunter2"}}`:                                  false,
 		`cameras: {a: {url: "rtmp://h.example/live/hunter2"}}`:                                           false,
 		`cameras: {a: {url: "rtsps://h.example:7441/5nPr7RCmueGTKMP7"}}`:                                 false,

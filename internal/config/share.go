@@ -16,7 +16,7 @@ var (
 	reference = regexp.MustCompile(`(^|[^$])\$\{[^}]*\}`)
 	// spelledSecret matches, in a URL with a NUL for each reference, a password, a parameter named like a
 	// secret, a stream key, and a word too long to be a name.
-	spelledSecret = regexp.MustCompile(`(?i)://[^@/]*:[^\x00@][^@]*@|(pass|pwd|token|key|secret|auth|sig)\w*=[^\x00&]|^rtmps?://[^/]*/[^/]*/[^\x00]|[^:/]/.*[a-z0-9]{16}`)
+	spelledSecret = regexp.MustCompile(`(?i)://[^:]*:([^\x00]|\x00[^@]).*@|(pass|pwd|token|key|secret|auth|sig)\w*=[^\x00&]|^rtmps?://[^/]*/[^/]*/[^\x00]|[^:/]/.*[a-z0-9]{16}`)
 )
 
 // Share returns the part of a file that all workers need, with its variables unexpanded and without

@@ -32,8 +32,9 @@ type Site interface {
 
 // Present is how a site is set up now.
 type Present struct {
-	Config     config.Config
-	Recogniser *pipeline.Recogniser
+	// Own is this machine's. In a cluster, Config has copies of its taught files.
+	Config, Own config.Config
+	Recogniser  *pipeline.Recogniser
 	// Fault says why a changed configuration was refused, and Broker why Home Assistant is not told.
 	Fault, Broker string
 	// SavesCameras and SavesActions say that edits go to the configuration's file.

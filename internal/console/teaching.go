@@ -47,7 +47,7 @@ func (c *Console) teach(w http.ResponseWriter, _ *http.Request) error {
 
 func (c *Console) learn() {
 	p := c.Present()
-	outcome, err := p.Examples.Teach(c.life, p.Recogniser, p.Config, c.Demo)
+	outcome, err := p.Examples.Teach(c.life, p.Recogniser, p.Own, c.Demo)
 	if err == nil && outcome.File != "" {
 		err = c.Edit(c.life, config.SetTaught(outcome.File, outcome.Taken()))
 	}

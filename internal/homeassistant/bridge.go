@@ -103,14 +103,14 @@ func (b Broker) connect(ctx context.Context, options *mqtt.ClientOptions) (mqtt.
 		u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"mqtt": "1883", "mqtts": "8883"}[u.Scheme]))
 		options.Servers = []*url.URL{u}
 	}
-	client := mqtt.NewClient(options.SetClientID("tubelet-" + publish.NewID()).SetUsername(b.User).SetPassword(b.Password).
+	client := mqtt.NewClient(options.SetUsername(b.User).SetPassword(b.Password).
 		SetKeepAlive(10 * time.Second).SetConnectTimeout(patience).SetAutoReconnect(false).SetOrderMatters(false))
 	return client, wait(ctx, client.Connect())
 }
 
 // Try logs in, and leaves again.
 func (b Broker) Try(ctx context.Context) error {
-	client, err := b.connect(ctx, mqtt.NewClientOptions())
+	client, err := b.connect(ctx, mqtt.NewClientOptions().SetClientID("tubelet-"+publish.NewID()))
 	client.Disconnect(100)
 	return err
 }
@@ -119,7 +119,8 @@ func (b Broker) Try(ctx context.Context) error {
 func (b *Bridge) serve(ctx context.Context, cameras func() []Camera) error {
 	ctx, lose := context.WithCancelCause(ctx)
 	defer lose(nil)
-	client, err := b.connect(ctx, mqtt.NewClientOptions().SetWill(b.workerTopic(), "offline", 1, true).
+	// Under the same ID the broker ends a dead session now, and not later, when its will would undo this one's word.
+	client, err := b.connect(ctx, mqtt.NewClientOptions().SetClientID("tubelet-"+id(b.Name)+"-"+id(b.Worker)).SetWill(b.workerTopic(), "offline", 1, true).
 		SetConnectionLostHandler(func(_ mqtt.Client, err error) { lose(err) }))
 	defer client.Disconnect(100)
 	if err != nil {

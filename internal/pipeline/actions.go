@@ -127,12 +127,26 @@ func (r *Recogniser) checkTaught(cfg config.Config) error {
 		if err == nil {
 			continue
 		}
-		if len(cfg.Actions) > 0 || slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return slices.Contains(c.Actions, a.Name) }) ||
+		if i < len(cfg.Actions) || slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return slices.Contains(c.Actions, a.Name) }) ||
 			slices.ContainsFunc(cfg.Notify, func(n config.Notify) bool { return slices.Contains(n.Actions, a.Name) }) {
 			return fmt.Errorf("action %q: %w", a.Name, err)
 		}
 		slog.Warn("falls are not watched for", "reason", err)
 		r.Actions.Actions, r.byDefault = r.Actions.Actions[:i], i // it is the last
+	}
+	return nil
+}
+
+// checkAlarms refuses an alarm for an action that this model does not have, as it would never go off.
+func (r *Recogniser) checkAlarms(cfg config.Config) error {
+	names := slices.Clone(cfg.HomeAssistant.Actions)
+	for _, n := range cfg.Notify {
+		names = append(names, n.Actions...)
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(r.Actions.Actions, func(a action.Action) bool { return a.Name == name }) {
+			return fmt.Errorf("notify or home_assistant names %q, which is not watched for with this model; add it to actions, or remove it", name)
+		}
 	}
 	return nil
 }

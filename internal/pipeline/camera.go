@@ -41,7 +41,7 @@ func newCamera(w *Watcher, r *Recogniser, cfg config.Config, settings config.Cam
 		c.source.Pictures = c.pictures
 	}
 	c.watchlist.Store(r.Watchlist(cfg, settings))
-	c.health = health{camera: c.Name, report: w.status, stats: Stats{State: publish.Offline, Reason: "connecting", Detail: "no answer yet"}}
+	c.health = health{camera: c.Name, report: w.Tell, stats: Stats{State: publish.Offline, Reason: "connecting", Detail: "no answer yet"}}
 	return c
 }
 

@@ -12,8 +12,8 @@ import (
 	"tubelet/internal/config"
 )
 
-// isMgMViT is true of its checkpoint's name and of a file. X-CLIP is a folder.
-func isMgMViT(model string) bool {
+// IsMgMViT is true of its checkpoint's name and of a file. X-CLIP is a folder.
+func IsMgMViT(model string) bool {
 	info, err := os.Stat(model)
 	return model == config.Checkpoint || model != config.DefaultModel && err == nil && !info.IsDir()
 }
@@ -34,7 +34,7 @@ func (r *Recogniser) loadMgMViT(ctx context.Context, cfg config.Config, purpose 
 		return modelError(err)
 	}
 	savings := mgmvit.Granular
-	if cfg.Granularity == "full" {
+	if cfg.Granularity == "full" || purpose == Exact && !weights.Learned {
 		savings = mgmvit.None
 	}
 	model, err := weights.Load(nn.NewCPU(r.Kernels, r.Threads), precision(cfg, purpose), savings)

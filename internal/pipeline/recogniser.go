@@ -66,7 +66,7 @@ func Load(ctx context.Context, cfg config.Config, purpose Purpose, progress io.W
 	}
 	r := &Recogniser{Kernels: level, Threads: Threads(cfg)}
 	load := r.loadXCLIP
-	if isMgMViT(cfg.Model) {
+	if IsMgMViT(cfg.Model) {
 		load = r.loadMgMViT
 	}
 	if err := load(ctx, cfg, purpose, progress); err != nil {
@@ -84,11 +84,14 @@ func (r *Recogniser) With(cfg config.Config, purpose Purpose) (*Recogniser, erro
 		return nil, err
 	}
 	next.Actions, next.byDefault, next.Length = action.NewSet(actions), byDefault, cmp.Or(cfg.Clip.Length, in.Length)
+	if cfg.Clip.Hop > next.Length {
+		return nil, fmt.Errorf("clip.hop must be at most the length of this model's clips, %v", next.Length.Round(time.Millisecond))
+	}
 	next.Encoder = taught.Encoder{Weights: r.Model.Identity(), Frames: in.Frames, Length: next.Length, Short: in.Short}
 	if r.lexicon != nil {
 		err = r.lexicon.bind(&next, purpose)
 	}
-	return &next, cmp.Or(err, next.checkTaught(cfg))
+	return &next, cmp.Or(err, next.checkTaught(cfg), next.checkAlarms(cfg))
 }
 
 // Threads is how many the model gets.

@@ -9,10 +9,15 @@ import (
 	"tubelet/publish"
 )
 
+// NoRoom is what ails a camera that is unwatched.
+const NoRoom = "no worker has room for it; add one, or raise --capacity"
+
 // Report is the state of a run.
 type Report struct {
 	// Cameras holds the live ones, by name.
 	Cameras map[string]Stats `json:"cameras"`
+	// Unwatched lists those of a cluster that nobody has. Only one worker reports them.
+	Unwatched []string `json:"unwatched,omitempty"`
 	// NATS and Disk say what is wrong, if anything is.
 	NATS string `json:"nats,omitempty"`
 	Disk string `json:"disk,omitempty"`
@@ -33,6 +38,9 @@ func (w *Watcher) Report() Report {
 	r := Report{
 		Cameras: map[string]Stats{}, NATS: text(delivery.Broker), Disk: text(delivery.Disk), Outbox: delivery.Waiting,
 		Busy: w.scheduler.Busy() / time.Duration(w.lanes), Goroutines: runtime.NumGoroutine(), Memory: memory[0].Value.Uint64() - memory[1].Value.Uint64(),
+	}
+	if w.Unwatched != nil {
+		r.Unwatched = w.Unwatched()
 	}
 	for _, c := range w.list() {
 		if c.source.Live() {
@@ -61,6 +69,9 @@ func (r Report) Healthy() bool {
 
 func (r Report) parts() []notify.Part {
 	parts := []notify.Part{{Name: "NATS", Fault: r.NATS}, {Name: "The data folder", Fault: r.Disk}}
+	for _, name := range r.Unwatched {
+		parts = append(parts, notify.Part{Name: "Camera " + name, Camera: name, Fault: NoRoom})
+	}
 	for name, s := range r.Cameras {
 		p := notify.Part{Name: "Camera " + name, Camera: name}
 		if s.State == publish.Offline || s.Reason == frozen {

@@ -28,6 +28,8 @@ type Watcher struct {
 	OnReport func(camera string, r smooth.Report)
 	// Owns, if set, says whether this process may still speak for its cameras. Run then goes on without any.
 	Owns func() bool
+	// Unwatched, if set, lists cameras that nobody has, for this process to report.
+	Unwatched func() []string
 
 	outputs   *Outputs
 	scheduler *infer.Scheduler
@@ -154,7 +156,7 @@ func (w *Watcher) apply(c change) (fresh []*camera) {
 	}
 	for _, old := range stopping {
 		if <-old.done; c.reason == publish.ReasonReload && !slices.ContainsFunc(c.cameras, func(next *camera) bool { return next.Name == old.Name }) {
-			w.status(publish.Status{Camera: old.Name, State: publish.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
+			w.Tell(publish.Status{Camera: old.Name, State: publish.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
 		}
 	}
 	w.cameras.Store(&c.cameras)
@@ -193,7 +195,8 @@ func (w *Watcher) emit(e publish.Event) {
 	}
 }
 
-func (w *Watcher) status(s publish.Status) {
+// Tell publishes a camera's status.
+func (w *Watcher) Tell(s publish.Status) {
 	if !w.owns() {
 		return
 	}

@@ -36,6 +36,7 @@ func (r *run) sensors() (cameras []homeassistant.Camera) {
 			continue
 		}
 		s, here := stats[c.Name]
+		here = here && (r.worker == nil || r.worker.member.Owns() && r.worker.has(c.Name))
 		camera := homeassistant.Camera{Name: c.Name, Elsewhere: !here, Online: s.State != publish.Offline}
 		for _, a := range p.Recogniser.Watched(c) {
 			if slices.Contains(chosen, a.Name) || len(chosen) == 0 && (!a.IsKinetics() || len(c.Actions) > 0) {

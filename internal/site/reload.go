@@ -38,22 +38,33 @@ func (r *run) reload(ctx context.Context) (next *plan, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.offer, err = r.offer(cfg); err != nil {
+		return nil, err
+	}
 	if foundationOf(cfg) != foundationOf(r.own.Config) {
 		r.Log.Info("the model or an output has changed, so all cameras reconnect")
 		return &p, nil
 	}
 	if r.worker != nil {
-		err = r.worker.publish(ctx, cfg)
+		if err := r.worker.publish(ctx, p.offer); err != nil {
+			return nil, err
+		}
+	}
+	r.adopt(p)
+	r.Log.Info("the configuration has changed")
+	return nil, nil
+}
+
+// adopt makes a plan on the same foundation this machine's own.
+func (r *run) adopt(p plan) {
+	r.mu.Lock()
+	r.own = p
+	r.mu.Unlock()
+	if r.worker != nil {
+		r.worker.reconfigure()
 	} else {
 		r.activate(p)
 	}
-	if err == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.own = p
-		r.Log.Info("the configuration has changed")
-	}
-	return nil, err
 }
 
 // prepare does all that can fail before anything is disturbed.
@@ -102,7 +113,7 @@ func (r *run) share(cfg config.Config) config.Config {
 
 // edit writes nothing unless the change is sure to be taken.
 func (r *run) edit(ctx context.Context, e config.Edit) (*plan, error) {
-	if r.worker != nil && (r.File == "" || r.worker.superseded) {
+	if r.worker != nil && !r.own.offer.Same(r.worker.newest()) {
 		return nil, errors.New("the cluster's configuration comes from another worker; make the change on that one")
 	}
 	cfg, err := e.Apply(r.own.Config)
@@ -119,11 +130,8 @@ func (r *run) edit(ctx context.Context, e config.Edit) (*plan, error) {
 		}
 		return r.reload(ctx)
 	}
-	r.activate(p)
+	r.adopt(p)
 	r.follow(cfg)
 	r.edits = append(r.edits, e)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.own = p
 	return nil, nil
 }

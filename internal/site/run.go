@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/console"
 	"tubelet/internal/examples"
@@ -70,7 +71,7 @@ func (s *Site) open(ctx context.Context, p plan) (r *run, err error) {
 	}
 	if r.own = p; r.worker != nil {
 		p.Cameras, p.HomeAssistant = nil, config.HomeAssistant{} // until the cluster says
-		err = r.worker.publish(ctx, r.own.Config)
+		err = r.worker.publish(ctx, p.offer)
 	}
 	r.active, r.watcher = p, pipeline.NewWatcher(p.recogniser, p.Config, r.outputs)
 	return r, err
@@ -81,6 +82,9 @@ func (r *run) close() error {
 	var err error
 	if r.outputs != nil {
 		err = r.outputs.Close()
+	}
+	if r.worker != nil && r.worker.evidence != nil {
+		r.worker.evidence.Flush(3 * time.Second)
 	}
 	r.end()
 	r.tasks.Wait()
@@ -100,10 +104,11 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 			r.OnReport(camera, report)
 		}
 	}
+	var lost <-chan struct{}
 	first, leave := r.active, func() {}
 	r.connectBridge(first.Config)
 	if r.worker != nil {
-		leave = r.worker.start()
+		leave, lost = r.worker.start(), r.worker.lost
 	}
 	if web := r.outputs.Web; web != nil {
 		web.Handle((&console.Console{Site: r, Watcher: r.watcher, Outputs: r.outputs, Metrics: r.metrics, Demo: r.Demo}).Handler(r.life))
@@ -124,6 +129,8 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 		case request := <-r.requests:
 			next, err = r.edit(ctx, request.Edit)
 			request.reply <- err
+		case <-lost:
+			next, r.offered = &r.own, cluster.Site{}
 		case err := <-ended:
 			return nil, err
 		case <-ctx.Done():
@@ -156,7 +163,7 @@ func (r *run) Present() console.Present {
 	defer r.mu.Unlock()
 	folder, _ := filepath.Abs(cmp.Or(r.active.Examples, filepath.Join(r.outputs.Dir, "examples")))
 	p := console.Present{
-		Config: r.active.Config, Recogniser: r.active.recogniser, Fault: r.fault, Broker: r.bridge.Fault(),
+		Config: r.active.Config, Own: r.own.Config, Recogniser: r.active.recogniser, Fault: r.fault, Broker: r.bridge.Fault(),
 		SavesCameras: r.saves(false), SavesActions: r.saves(true), Examples: examples.Folder(folder),
 	}
 	if r.worker != nil {

@@ -7,7 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"time"
 
+	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/console"
 	"tubelet/internal/pipeline"
@@ -37,6 +39,7 @@ type Site struct {
 
 	metrics *console.Metrics
 	edits   []config.Edit // those that no file holds
+	offered cluster.Site  // what was last offered to the cluster
 	taught  []string
 	stamp   string // of the files that were last loaded
 }
@@ -45,6 +48,7 @@ type Site struct {
 type plan struct {
 	config.Config
 	recogniser *pipeline.Recogniser
+	offer      cluster.Site
 }
 
 // foundation is the settings that cannot change under running cameras.
@@ -69,12 +73,20 @@ func foundationOf(c config.Config) foundation {
 func (s *Site) Run(ctx context.Context, cfg config.Config) error {
 	s.metrics, s.stamp = console.NewMetrics(), s.stampNow()
 	s.follow(cfg)
+	offer, err := s.offer(cfg)
+	if err != nil {
+		return err
+	}
 	var good *plan
-	for next, fault := (&plan{Config: cfg}), ""; ; {
+	for next, fault := (&plan{Config: cfg, offer: offer}), ""; ; {
 		run, err := s.open(ctx, *next)
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return nil
+		case err != nil && good == next && cfg.Cluster != "":
+			s.Log.Warn("cannot join the cluster; trying again", "error", err)
+			time.Sleep(2 * time.Second)
+			continue
 		case err != nil && (good == nil || good == next):
 			return err
 		case err != nil:

@@ -3,14 +3,11 @@ package site
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"tubelet/ingest"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
@@ -25,12 +22,16 @@ type worker struct {
 	*cluster.Cluster
 	run      *run
 	member   *cluster.Member
+	lost     chan struct{}     // closed if the buckets are
+	bulk     *cluster.Cluster  // on a connection of its own, so that clips do not delay the lease
 	evidence *cluster.Evidence // nil if none is kept
 	taken    chan string       // cameras whose last owner may have left events open
 
-	superseded bool // the cluster's configuration is newer than this machine's file
+	configuring sync.Mutex
 
-	cameras []string // sorted; these two are guarded by the run's mutex
+	// These are guarded by the run's mutex.
+	site    cluster.Site // the newest that the cluster has brought
+	cameras []string     // sorted
 	fault   string
 
 	busy     time.Duration // of the model, when it was last described
@@ -38,65 +39,35 @@ type worker struct {
 	load     float64
 }
 
-func (r *run) join(ctx context.Context, cfg config.Config) (*worker, error) {
+func (r *run) join(ctx context.Context, cfg config.Config) (w *worker, err error) {
 	options, err := pipeline.PublishOptions(cfg, r.Log)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, r.end)()
-	js, err := publish.Connect(r.life, options)
-	if err != nil {
+	open := func() (*cluster.Cluster, error) {
+		js, err := publish.Connect(r.life, options)
+		if err != nil {
+			return nil, err
+		}
+		context.AfterFunc(r.life, js.Conn().Close)
+		return cluster.Open(ctx, js, cfg.Cluster, cfg.NATS.Replicas, r.Log)
+	}
+	w = &worker{run: r, taken: make(chan string, 4096), lost: make(chan struct{}), measured: time.Now()}
+	if w.Cluster, err = open(); err != nil {
 		return nil, err
 	}
-	context.AfterFunc(r.life, js.Conn().Close)
-	c, err := cluster.Open(ctx, js, cfg.Cluster, cfg.NATS.Replicas, r.Log)
-	if err != nil {
-		return nil, err
-	}
-	return &worker{Cluster: c, run: r, member: c.NewMember(), taken: make(chan string, 4096), measured: time.Now()}, nil
-}
-
-// publish offers the cluster this machine's file, if that has cameras.
-func (w *worker) publish(ctx context.Context, cfg config.Config) (err error) {
-	if w.superseded = len(cfg.Cameras) == 0; w.superseded {
-		return nil
-	}
-	site, taught := cluster.Site{}, map[string]string{}
-	if site.Text, err = config.Share(w.run.File); err != nil {
-		return err
-	}
-	for _, c := range cfg.Cameras {
-		if c.URL == ingest.Browser || strings.HasPrefix(c.URL, "webcam:") || !pipeline.Source(c).Live() {
-			return fmt.Errorf("camera %s cannot move between machines; give a cluster only streams", c.Name)
-		}
-		site.Cameras = append(site.Cameras, c.Name)
-	}
-	for _, a := range cfg.Actions {
-		if a.Taught != "" {
-			taught[a.Name] = a.Taught
-		}
-	}
-	for _, path := range append(taughtFiles(cfg), w.run.File) {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(site.Saved) {
-			site.Saved = info.ModTime()
-		}
-	}
-	inForce, err := w.Publish(ctx, site, taught)
-	if err != nil {
-		return fmt.Errorf("cannot publish the configuration: %w; save it again once NATS is well", err)
-	}
-	if w.superseded = !inForce; w.superseded {
-		w.run.Log.Warn("the cluster's configuration is newer than this file, and stays; save the file to replace it", "file", w.run.File)
-	}
-	return nil
+	w.member = w.NewMember()
+	w.bulk, err = open()
+	return w, err
 }
 
 // start takes part until leave is called.
 func (w *worker) start() (leave func()) {
 	r := w.run
-	r.watcher.Owns = w.member.Owns
+	r.watcher.Owns, r.watcher.Unwatched = w.member.Owns, w.unwatched
 	if store := r.outputs.Evidence; store != nil {
-		w.evidence = w.NewEvidence(store.Dir, r.own.Evidence.MaxAge, r.own.Evidence.MaxBytes)
+		w.evidence = w.bulk.NewEvidence(store.Dir, r.own.Evidence.MaxAge, r.own.Evidence.MaxBytes)
 		earlier, _ := os.ReadDir(store.Dir)
 		store.OnFile = w.evidence.Add
 		r.tasks.Go(func() { w.evidence.Run(r.life, earlier) })
@@ -106,7 +77,10 @@ func (w *worker) start() (leave func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		w.member.Run(ctx, w)
+		if err := w.member.Run(ctx, w); err != nil {
+			r.Log.Error("joining the cluster again", "error", err)
+			close(w.lost)
+		}
 	}()
 	return func() { stop(); <-done }
 }
@@ -141,43 +115,6 @@ func (w *worker) Describe() cluster.Worker {
 	return d
 }
 
-// Configure implements cluster.Duties.
-func (w *worker) Configure(site cluster.Site) (cameras []string, ok bool) {
-	r := w.run
-	p, err := w.plan(site)
-	if err == nil {
-		r.activate(p)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if err == nil {
-		w.fault = ""
-	} else if w.fault != err.Error() {
-		w.fault = r.refuse(err)
-	}
-	for _, c := range r.active.Cameras {
-		cameras = append(cameras, c.Name)
-	}
-	return cameras, err == nil
-}
-
-func (w *worker) plan(site cluster.Site) (plan, error) {
-	r := w.run
-	r.mu.Lock()
-	own, active := r.own, r.active
-	r.mu.Unlock()
-	cfg, err := config.WithShared(own.Config, site.Text, filepath.Dir(r.File))
-	for i := 0; i < len(cfg.Actions) && err == nil; i++ {
-		if a := &cfg.Actions[i]; a.Taught != "" {
-			a.Taught, err = w.Fetch(r.life, site.Taught[a.Name], filepath.Join(r.outputs.Dir, "taught"))
-		}
-	}
-	if err != nil {
-		return plan{}, err
-	}
-	return r.prepare(r.life, active, cfg)
-}
-
 // Watch implements cluster.Duties.
 func (w *worker) Watch(cameras []string) {
 	r := w.run
@@ -192,30 +129,6 @@ func (w *worker) Watch(cameras []string) {
 	for _, camera := range cameras {
 		if _, had := slices.BinarySearch(before, camera); !had {
 			w.retake(camera)
-		}
-	}
-}
-
-// retake queues a camera in a second, by when an owner that stopped in good order has ended its own events.
-func (w *worker) retake(camera string) {
-	time.AfterFunc(time.Second, func() {
-		select {
-		case w.taken <- camera:
-		case <-w.run.life.Done():
-		}
-	})
-}
-
-func (w *worker) sweep(ctx context.Context) {
-	for {
-		select {
-		case camera := <-w.taken:
-			own := func() bool { return w.has(camera) && w.member.Owns() }
-			if w.has(camera) && (w.run.outputs.Publisher.EndLeftOpen(ctx, camera, own) != nil || !own()) {
-				w.retake(camera)
-			}
-		case <-ctx.Done():
-			return
 		}
 	}
 }

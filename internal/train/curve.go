@@ -57,7 +57,8 @@ func (p *progress) add(loss float64, kept []mgmvit.Kept) {
 	}
 }
 
-func (j Job) curvePath() string { return j.Out + ".csv" }
+// curvePath is not that of a CSV file, which in the videos' folder would be taken for their times.
+func (j Job) curvePath() string { return j.Out + ".tsv" }
 
 func (t *trainer) plot(ctx context.Context) error {
 	p := Point{Epoch: float64(t.optimiser.Steps*t.Recipe.Batch) / float64(len(t.training)), Loss: t.Loss / float64(t.Clips), Sampled: 1, Fine: 1}
@@ -79,9 +80,9 @@ func (t *trainer) plot(ctx context.Context) error {
 	t.progress = progress{Curve: append(t.Curve, p)}
 	t.Report(p)
 
-	lines := []string{"epoch,loss,r,sampled,fine,accuracy"}
+	lines := []string{"epoch\tloss\tr\tsampled\tfine\taccuracy"}
 	for _, p := range t.Curve {
-		line := fmt.Sprintf("%.2f,%.4f,%.4f,%.4f,%.4f,", p.Epoch, p.Loss, p.R, p.Sampled, p.Fine)
+		line := fmt.Sprintf("%.2f\t%.4f\t%.4f\t%.4f\t%.4f\t", p.Epoch, p.Loss, p.R, p.Sampled, p.Fine)
 		if p.Accuracy != nil {
 			line += strconv.FormatFloat(*p.Accuracy, 'f', 4, 64)
 		}

@@ -35,6 +35,9 @@ func (j Job) survey(ctx context.Context, videos []dataset.Video, held *atomic.In
 			if f.length = frame.Time; hold {
 				f.frames = append(f.frames, frame)
 				if hold = held.Add(int64(len(frame.Pix))) <= heldBytes; !hold {
+					for _, dropped := range f.frames {
+						held.Add(-int64(len(dropped.Pix)))
+					}
 					f.frames = nil
 				}
 			}
@@ -58,10 +61,14 @@ func (f *footage) clip(ctx context.Context, d mgmvit.Design, span dataset.Span, 
 	start := min(max(span.Start+time.Duration(share*float64(room)), 0), f.length-reach)
 	frames := f.frames
 	if frames == nil {
-		o := f.decoding
+		o, keep := f.decoding, func(frame decode.Frame) error { frames = append(frames, frame); return nil }
 		o.From, o.For, start = start, reach+time.Second, 0
-		if err := decode.Each(ctx, f.Path, o, func(frame decode.Frame) error { frames = append(frames, frame); return nil }); err != nil {
-			return nil, err
+		err := decode.Each(ctx, f.Path, o, keep)
+		if o.From = 0; frames == nil { // it cannot seek, or has a gap there
+			err = decode.Each(ctx, f.Path, o, keep)
+		}
+		if frames == nil || ctx.Err() != nil {
+			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
 	clip := make([]*decode.Frame, d.Frames)

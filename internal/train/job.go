@@ -55,6 +55,9 @@ func (j Job) Check() error {
 	if len(j.Design.Classes) < 2 {
 		return errors.New("there is one folder of videos; add another action, or one called none with ordinary footage")
 	}
+	if mgmvit.IsPyTorch(j.Out) {
+		return errors.New("--out is written as safetensors; end its name with .safetensors")
+	}
 	names := config.Default()
 	for _, name := range j.Design.Classes {
 		names.Actions = append(names.Actions, config.Action{Name: name})

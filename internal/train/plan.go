@@ -61,16 +61,16 @@ func (r Recipe) Check() error {
 	)
 }
 
-// Sized returns a design by name. Without one, it is the largest that the videos can fill and the
-// cores can train within days.
+// Sized returns a design by name. Without one, it is small if there are the videos to fill that and the
+// cores to train it.
 func Sized(name string, videos, cores int) (mgmvit.Design, error) {
 	d := mgmvit.Base()
 	switch {
 	case name == "tiny" || name == "" && (videos < fewVideos || cores < 16):
 		d.Side, d.Length, d.Width, d.Depths = 64, 16*time.Second/15, 32, [4]int{1, 1, 3, 2}
-	case name == "small" || name == "" && (videos < 20*fewVideos || cores < 64):
+	case name == "small" || name == "":
 		d.Side, d.Width, d.Depths = 128, 64, [4]int{1, 2, 5, 2}
-	case name != "base" && name != "":
+	case name != "base":
 		return d, errors.New("--size must be tiny, small or base")
 	}
 	return d, nil

@@ -27,7 +27,10 @@ func (j Job) statePath() string { return j.Out + ".resume" }
 // fingerprint tells one job from another.
 func (j Job) fingerprint() string {
 	hash := sha256.New()
-	_, _ = fmt.Fprint(hash, j.Design, j.Recipe, j.From != nil)
+	_, _ = fmt.Fprint(hash, j.Design, j.Recipe)
+	if j.From != nil {
+		_, _ = fmt.Fprint(hash, j.From.Checksum())
+	}
 	for _, v := range j.Videos {
 		_, _ = fmt.Fprint(hash, v.Name, v.Spans)
 	}

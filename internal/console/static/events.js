@@ -45,7 +45,7 @@ export function eventsPage() {
     until: h("input", { type: "datetime-local" }),
   };
   const [empty, older] = [h("p.muted", { hidden: true }, "No events."), h("button", { hidden: true }, "Older")];
-  let events = [], next, pages = 0, asked = 0;
+  let events = [], next, pages = 0, asked = 0, answered = 0;
 
   async function countExamples() {
     const counts = Object.entries((await api("GET", "teaching")).examples);
@@ -57,7 +57,7 @@ export function eventsPage() {
     const query = new URLSearchParams(more ? { before: next } : {});
     for (const [name, { value, type }] of Object.entries(fields)) if (value) query.set(name, type === "datetime-local" ? new Date(value).toISOString() : value);
     const mine = ++asked;
-    const found = await api("GET", `events?${query}`);
+    const found = await api("GET", `events?${query}`).finally(() => answered++);
     if (mine !== asked) return;
     [events, next, pages] = [[...(more ? events : []), ...found.events], found.next, more ? pages + 1 : 1];
     show(events, (e) => e.position);
@@ -78,7 +78,7 @@ export function eventsPage() {
   page.update = async (state) => {
     for (const { name } of state.cameras) if (![...fields.camera.options].some((o) => o.value === name)) fields.camera.append(h("option", { value: name }, name));
     if (pages === 0) countExamples();
-    if (pages <= 1) await load().catch((error) => line.say(error.message, true));
+    if (pages <= 1 && answered === asked) await load().catch((error) => line.say(error.message, true));
   };
   return page;
 }
