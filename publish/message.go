@@ -64,7 +64,7 @@ func (e Event) message() (message, error) {
 	if err != nil {
 		return message{}, err
 	}
-	if !namePattern.MatchString(e.ID) {
+	if !NamePattern.MatchString(e.ID) {
 		return message{}, fmt.Errorf("event ID %q is not valid: take one from NewID", e.ID)
 	}
 	e.At = utcOrNow(e.At)

@@ -74,9 +74,10 @@ type TLS struct {
 	Key  string
 }
 
+// What a subject prefix may be, and the name of a stream or a domain.
 var (
-	prefixPattern = regexp.MustCompile(`^[\pL\pN_-]{1,64}(\.[\pL\pN_-]{1,64}){0,7}$`)
-	namePattern   = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	PrefixPattern = regexp.MustCompile(`^[\pL\pN_-]{1,64}(\.[\pL\pN_-]{1,64}){0,7}$`)
+	NamePattern   = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 )
 
 // resolve fills in the defaults, moves secrets out of the URL and checks the result.
@@ -91,11 +92,11 @@ func (o Options) resolve() (Options, error) {
 	o.Logger = cmp.Or(o.Logger, slog.Default())
 
 	switch {
-	case !prefixPattern.MatchString(o.Prefix):
+	case !PrefixPattern.MatchString(o.Prefix):
 		return o, fmt.Errorf("NATS prefix %q is not valid: use words of letters, digits, _ and -, joined by dots", o.Prefix)
-	case !namePattern.MatchString(o.Stream):
+	case !NamePattern.MatchString(o.Stream):
 		return o, fmt.Errorf("NATS stream name %q is not valid: use up to 64 letters, digits, _ and -", o.Stream)
-	case o.Domain != "" && !namePattern.MatchString(o.Domain):
+	case o.Domain != "" && !NamePattern.MatchString(o.Domain):
 		return o, fmt.Errorf("NATS domain %q is not valid: use up to 64 letters, digits, _ and -", o.Domain)
 	case o.Replicas < 1 || o.Replicas > 5:
 		return o, fmt.Errorf("a NATS stream cannot have %d replicas: use 1 to 5", o.Replicas)

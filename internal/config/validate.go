@@ -3,10 +3,11 @@ package config
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"tubelet/publish"
 )
 
 const (
@@ -47,11 +48,6 @@ func (c Clip) validate(k key) error {
 	)
 }
 
-var (
-	subjectPrefix = regexp.MustCompile(`^[\pL\pN_-]{1,64}(\.[\pL\pN_-]{1,64}){0,7}$`)
-	plainName     = regexp.MustCompile(`^[\w-]{1,64}$`)
-)
-
 // validate holds n to the limits of package publish, here where the line is known. Whether a login has a
 // server to go with it is not checked, as --nats may yet name one.
 func (n NATS) validate(k key) error {
@@ -59,9 +55,9 @@ func (n NATS) validate(k key) error {
 	return cmp.Or(
 		require(isLoopback(n.Listen), k.child("listen"),
 			"must be a loopback address and port, such as 127.0.0.1:4222; to reach other hosts, set nats.url"),
-		require(subjectPrefix.MatchString(n.Prefix), k.child("prefix"), "must be words of letters, digits, _ and -, joined by dots"),
-		require(plainName.MatchString(n.Stream), k.child("stream"), plain),
-		require(n.Domain == "" || plainName.MatchString(n.Domain), k.child("domain"), plain),
+		require(publish.PrefixPattern.MatchString(n.Prefix), k.child("prefix"), "must be words of letters, digits, _ and -, joined by dots"),
+		require(publish.NamePattern.MatchString(n.Stream), k.child("stream"), plain),
+		require(n.Domain == "" || publish.NamePattern.MatchString(n.Domain), k.child("domain"), plain),
 		require(n.Replicas >= 1 && n.Replicas <= 5, k.child("replicas"), "must be from 1 to 5"),
 		require(n.MaxAge >= time.Second, k.child("max_age"), "must be at least 1s"),
 		require(n.MaxBytes >= 64<<10, k.child("max_bytes"), "must be at least 64KiB"),
@@ -76,7 +72,7 @@ func isLoopback(address string) bool {
 
 // validateHWAccel checks only the form, since each build of FFmpeg has its own methods.
 func validateHWAccel(method string, k key) error {
-	return require(method == "" || plainName.MatchString(method), k, "must be a name that `ffmpeg -hwaccels` lists, such as vaapi")
+	return require(method == "" || publish.NamePattern.MatchString(method), k, "must be a name that `ffmpeg -hwaccels` lists, such as vaapi")
 }
 
 func oneOf(got string, k key, allowed ...string) error {

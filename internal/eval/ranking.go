@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tubelet/infer/granularity"
+	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
 	"tubelet/internal/pipeline"
 )
@@ -41,7 +42,7 @@ func Rank(ctx context.Context, p pipeline.Player, views pipeline.Views, videos [
 		}
 	}
 	type outcome struct{ rank, multiplyAdds int }
-	outcomes, err := Gather(ctx, videos, "Watching", log, func(v dataset.Video) (outcome, error) {
+	outcomes, err := batch.Gather(ctx, videos, "Watching", log, func(v dataset.Video) (outcome, error) {
 		shares, multiplyAdds, err := p.Average(ctx, v.Path, views)
 		return outcome{slices.Index(granularity.Ranked(shares), classes[v.Action]), multiplyAdds}, err
 	})

@@ -12,6 +12,7 @@ import (
 	"tubelet/infer/action"
 	"tubelet/infer/kernel"
 	"tubelet/infer/taught"
+	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
 )
 
@@ -37,7 +38,7 @@ func (p Player) Classify(ctx context.Context, files []string, exact bool) iter.S
 	} else if exact {
 		classify = p.exact
 	}
-	return Each(ctx, files, func(file string) (Answer, error) {
+	return batch.Each(ctx, files, func(file string) (Answer, error) {
 		guesses, err := classify(ctx, file, w)
 		return Answer{file, best(guesses)}, err
 	})

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"iter"
 
 	"tubelet/infer"
 	"tubelet/internal/config"
@@ -40,29 +39,4 @@ func (p Player) Score(ctx context.Context, file string, w *Watchlist) (clips []s
 	scorer := w.NewScorer()
 	err = p.Play(ctx, FileDecoder(ctx, file), func(r infer.Result) { clips = append(clips, scorer.Score(r)) })
 	return clips, err
-}
-
-// Each yields the work on each item in order, until ctx ends. It has several under way, so that some
-// decode while others are in the model.
-func Each[In, Out any](ctx context.Context, items []In, work func(In) (Out, error)) iter.Seq2[Out, error] {
-	type outcome struct {
-		out Out
-		err error
-	}
-	return func(yield func(Out, error) bool) {
-		var started []chan outcome
-		for i := range items {
-			for len(started) < min(len(items), i+2*cores) {
-				next, done := items[len(started)], make(chan outcome, 1)
-				started = append(started, done)
-				go func() {
-					out, err := work(next)
-					done <- outcome{out, err}
-				}()
-			}
-			if o := <-started[i]; ctx.Err() != nil || !yield(o.out, o.err) {
-				return
-			}
-		}
-	}
 }

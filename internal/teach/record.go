@@ -16,8 +16,8 @@ import (
 	"tubelet/infer"
 	"tubelet/infer/temporal"
 	"tubelet/ingest/ffmpeg"
+	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
-	"tubelet/internal/eval"
 	"tubelet/internal/pipeline"
 )
 
@@ -72,7 +72,7 @@ func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs tempor
 		return err
 	}
 
-	recordings, err := eval.Gather(ctx, l.Videos, "Watching", l.Log, func(v dataset.Video) (r *recording, err error) {
+	recordings, err := batch.Gather(ctx, l.Videos, "Watching", l.Log, func(v dataset.Video) (r *recording, err error) {
 		r = &recording{Video: v}
 		if r.content, err = hashFile(v.Path); err != nil {
 			return nil, err
@@ -96,7 +96,7 @@ func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs tempor
 	if variations <= 0 {
 		return recordings, nil
 	}
-	return eval.Gather(ctx, recordings, "Varying", l.Log, func(r *recording) (_ *recording, err error) {
+	return batch.Gather(ctx, recordings, "Varying", l.Log, func(r *recording) (_ *recording, err error) {
 		for n := 1; n <= variations && err == nil; n++ {
 			err = play(r, n)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/batch"
 	"tubelet/internal/terminal"
 )
 
@@ -21,7 +21,7 @@ func (t teacher) choose(ctx context.Context, recordings []*recording) (Result, *
 	bar := terminal.Progress(t.Log, "Learning", len(folds)*len(candidates)+1)
 	defer bar.Finish() //nolint:errcheck // only progress
 	heldOut := make([]scored, len(candidates))
-	for fold, err := range pipeline.Each(ctx, folds, func(out []*recording) (fold []scored, _ error) {
+	for fold, err := range batch.Each(ctx, folds, func(out []*recording) (fold []scored, _ error) {
 		f := t.newFitter(slices.DeleteFunc(slices.Clone(recordings), func(r *recording) bool { return slices.Contains(out, r) }))
 		for _, a := range candidates {
 			m, err := f.fit(ctx, a)

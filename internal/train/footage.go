@@ -9,8 +9,8 @@ import (
 
 	"tubelet/decode"
 	"tubelet/infer/mgmvit"
+	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
-	"tubelet/internal/eval"
 )
 
 // heldBytes is how much decoded video is kept in memory. The rest is decoded each time it is drawn.
@@ -29,7 +29,7 @@ type footage struct {
 func (j Job) survey(ctx context.Context, videos []dataset.Video, held *atomic.Int64) ([]*footage, error) {
 	d := j.Design // twice its rate leaves room to vary the speed, and the larger size to crop
 	o := decode.Options{Rate: 2 * float64(d.Frames) / d.Length.Seconds(), Short: 3 * d.Side / 2, MaxLong: 6 * d.Side, Shrink: true}
-	return eval.Gather(ctx, videos, "Reading", j.Log, func(v dataset.Video) (*footage, error) {
+	return batch.Gather(ctx, videos, "Reading", j.Log, func(v dataset.Video) (*footage, error) {
 		f, hold := &footage{Video: v, class: slices.Index(d.Classes, v.Action), decoding: o}, true
 		err := decode.Each(ctx, v.Path, o, func(frame decode.Frame) error {
 			if f.length = frame.Time; hold {
