@@ -100,7 +100,7 @@ func TestAChangeScoresForAsLongAsItLasts(t *testing.T) {
 		got, judge := "", s.NewJudge([]int{0})
 		for i := 0; i+8 <= len(frames); i += 2 {
 			view := clipper.View{Motion: []clipper.Motion{{Area: c.moved}}}
-			score := judge.Score(time.Duration(i)*time.Second/4, view, infer.Reading{Frames: frames[i : i+8]})[0]
+			score := judge.Score(time.Duration(i)*time.Second/4, view, infer.Reading{Vector: frames[i].Vector, Frames: frames[i : i+8]})[0]
 			got += map[bool]string{true: "#", false: "-"}[score > 0.5]
 		}
 		if got != c.want {
