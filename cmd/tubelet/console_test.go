@@ -87,7 +87,8 @@ func TestTheConsolePlaysMarksTeachesAndDraws(t *testing.T) {
 		text += fmt.Sprintf("  %s:  # Mind the step.\n    url: %q\n    loop: true\n", name, video)
 	}
 	config := write(t, "site.yaml", text+"actions:\n  red: {describe: "+red+", threshold: 0.2}\nnats: {listen: '127.0.0.1:0'}\n")
-	page := browse(t, startLive(t, "--config", config).console(), chromedp.Flag("force-dark-mode", true))
+	page := browse(t, "about:blank", chromedp.Flag("force-dark-mode", true)) // first, or the alarms may be over before it opens
+	page.do(chromedp.Navigate(startLive(t, "--config", config).console()))
 	page.await(`$$(".tile .state.online").length == 4 && $(".tile img").naturalWidth > 0 && $(".tile.alarm")`)
 	page.fits("cameras")
 
