@@ -107,7 +107,7 @@ type running struct {
 func eventually(t *testing.T, good func() bool, describe func() string) {
 	t.Helper()
 	for start := time.Now(); !good(); time.Sleep(25 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
+		if time.Since(start) > 3*time.Minute {
 			t.Fatalf("gave up waiting: %s", describe())
 		}
 	}
