@@ -37,7 +37,7 @@ type Member struct {
 	since      time.Time         // of the session
 	cameras    map[string]string // all of the site's, by key
 	configured uint64            // the revision of the site in use
-	refused    uint64            // the last that was tried
+	tried      uint64            // the last that was offered to the worker
 	retry      time.Time
 	watched    []string
 	released   map[string]uint64 // the revision that each release may have replaced
@@ -181,11 +181,11 @@ func (m *Member) following(ctx context.Context) bool {
 }
 
 func (m *Member) configure() {
-	if m.site.Revision == m.configured || m.site.Revision == m.refused && time.Now().Before(m.retry) {
+	if m.site.Revision == m.configured || m.site.Revision == m.tried && time.Now().Before(m.retry) {
 		return
 	}
 	names, ok := m.duties.Configure(m.site)
-	if m.refused, m.retry = m.site.Revision, time.Now().Add(5*beat); ok {
+	if m.tried, m.retry = m.site.Revision, time.Now().Add(5*beat); ok {
 		m.configured = m.site.Revision
 	}
 	m.cameras, m.keys = map[string]string{}, map[string]string{}
