@@ -73,15 +73,20 @@ func safest(curve []eval.Point) (threshold float32) {
 }
 
 // cheapestOfTheBest takes the first trial that is within one standard error of the best, paired by video.
+// It must also beat all before it, or an erratic model would get in by its wider error.
 func cheapestOfTheBest(trials []Trial) Trial {
-	best := slices.MinFunc(trials, func(a, b Trial) int { return a.Wrong - b.Wrong })
-	return trials[slices.IndexFunc(trials, func(t Trial) bool {
+	best, least := slices.MinFunc(trials, func(a, b Trial) int { return a.Wrong - b.Wrong }), math.MaxInt
+	for _, t := range trials {
 		differing := 0
 		for i, v := range t.Videos {
 			if (v.Faults() == "") != (best.Videos[i].Faults() == "") {
 				differing++
 			}
 		}
-		return float64(t.Wrong-best.Wrong) <= math.Sqrt(float64(differing))
-	})]
+		if t.Wrong < least && float64(t.Wrong-best.Wrong) <= math.Sqrt(float64(differing)) {
+			return t
+		}
+		least = min(least, t.Wrong)
+	}
+	return best
 }
