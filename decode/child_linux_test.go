@@ -67,6 +67,17 @@ func TestKilledOrHungDecoderIsReplaced(t *testing.T) {
 	}
 }
 
+func TestAYieldingDecoderHasALowPriority(t *testing.T) {
+	t.Parallel()
+	path, out := video(t, "a.mp4", pattern+h264), make(chan decode.Frame)
+	go func() { _ = decode.File(t.Context(), path, decode.Options{Short: 698, Yield: true}, out) }()
+	<-out
+	// Linux gives 20 less the niceness.
+	if got, err := syscall.Getpriority(syscall.PRIO_PGRP, child(t, os.Getpid(), "round(698*")); err != nil || got > 10 {
+		t.Errorf("got %d, %v", got, err)
+	}
+}
+
 func TestChildDiesWithTheProgram(t *testing.T) {
 	if path := os.Getenv("DECODE_AND_WAIT"); path != "" {
 		out := make(chan decode.Frame)

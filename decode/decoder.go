@@ -31,6 +31,9 @@ func start(ctx context.Context, o Options, input []string, stdin io.Reader) (*de
 		cancel()
 		return nil, err
 	}
+	if o.Yield {
+		d.Yield()
+	}
 	go func() {
 		<-d.Done()
 		close(d.headers)

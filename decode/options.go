@@ -38,6 +38,8 @@ type Options struct {
 	From, For time.Duration
 	// HWAccel is a value for FFmpeg's -hwaccel, such as "auto" or "vaapi". By default none is used.
 	HWAccel string
+	// Yield lowers the decoder's priority, for when there are so many that they could starve their receiver.
+	Yield bool
 	// Timeout is how long a live decoder may take packets and give no frame. It defaults to 6 s.
 	Timeout time.Duration
 	// Damaged, if set, counts the frames that File withheld as damaged. Packets counts them in the Session.

@@ -4,7 +4,12 @@ import (
 	"time"
 )
 
-const queueLength = 256
+const (
+	queueLength = 256
+	// maxStanding is how long the queue may go without emptying. A burst passes in less, so the receiver
+	// is too slow, and more packets would only add to the delay.
+	maxStanding = 2 * time.Second
+)
 
 // feed is where every kind of source puts its pictures. It passes on only those that can be decoded
 // whole, and notices silence. One goroutine at a time uses it.
@@ -20,6 +25,7 @@ type feed struct {
 	started, intact, waiting bool
 	origin                   time.Duration
 	heard, sent              time.Time // the first picture to arrive, and the last to be passed on
+	drained                  time.Time // when the queue was last found empty
 }
 
 func newFeed(timeout time.Duration, onSilence func()) *feed {
@@ -46,6 +52,9 @@ func (f *feed) lose() { f.intact = false }
 func (f *feed) put(units [][]byte, t time.Duration) {
 	f.allow(0)
 	now := time.Now()
+	if len(f.packets) == 0 {
+		f.drained = now
+	}
 	units, kind := f.stream.inspect(units)
 	switch {
 	case kind == noPicture:
@@ -55,7 +64,7 @@ func (f *feed) put(units [][]byte, t time.Duration) {
 		return
 	case !f.started:
 		f.start(units, t, now)
-	case kind == orphanPicture, kind == deltaPicture && !f.intact:
+	case kind == orphanPicture, kind == deltaPicture && !f.intact, now.Sub(f.drained) > maxStanding:
 		f.withhold()
 		return
 	}

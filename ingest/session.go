@@ -56,7 +56,7 @@ type Packet struct {
 type Session struct {
 	Track Track
 	// Packets starts at a keyframe, and is closed when the connection ends. After a loss, or if the
-	// receiver falls 256 packets behind, it goes on from the next keyframe.
+	// receiver stays behind for 2 s or by 256 packets, it goes on from the next keyframe.
 	Packets <-chan Packet
 	// Damaged counts the pictures that were withheld because of a loss. The decoder adds its own.
 	Damaged atomic.Int64

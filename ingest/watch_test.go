@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"tubelet/internal/testcam"
@@ -250,6 +251,24 @@ func TestSlowReceiverResumesAtAKeyframe(t *testing.T) {
 	if p := <-f.packets; !p.Key || len(p.Units) != 3 || f.session.Damaged.Load() != 2 {
 		t.Errorf("got %+v with %d damaged", p, f.session.Damaged.Load())
 	}
+}
+
+func TestAStandingQueueIsNotAddedTo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFeed(time.Hour, func() {})
+		defer f.close()
+		f.describe(Track{Codec: MJPEG})
+		var longest time.Duration
+		for n := range 600 { // the receiver takes one picture in two
+			if f.put([][]byte{{0}}, 0); n%2 == 1 {
+				longest = max(longest, time.Since((<-f.packets).Arrived))
+			}
+			time.Sleep(100 * time.Millisecond)
+		}
+		if longest > 2*maxStanding {
+			t.Errorf("a picture waited %v", longest)
+		}
+	})
 }
 
 func TestHopelessSourcesAreNotRetried(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // tether keeps the console's Ctrl-C from the child. An orphan ends when it finds its pipes closed.
@@ -13,3 +15,11 @@ func tether(cmd *exec.Cmd) {
 
 // widen does nothing, as only Linux lets a pipe's size be set.
 func widen(*os.File) {}
+
+// Yield gives the child a lower priority.
+func (p *Process) Yield() {
+	if child, err := windows.OpenProcess(windows.PROCESS_SET_INFORMATION, false, uint32(p.pid)); err == nil {
+		_ = windows.SetPriorityClass(child, windows.BELOW_NORMAL_PRIORITY_CLASS)
+		_ = windows.CloseHandle(child)
+	}
+}

@@ -39,6 +39,7 @@ type Process struct {
 	// Stdout is the child's standard output.
 	Stdout *os.File
 
+	pid  int
 	log  log
 	kill context.CancelFunc
 	done chan struct{}
@@ -74,11 +75,13 @@ func Start(ctx context.Context, args []string, stdin io.Reader, onLine func([]by
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		defer close(p.done)
-		err := cmd.Start()
-		started <- err
-		if err == nil {
-			p.err = cmd.Wait()
+		if err := cmd.Start(); err != nil {
+			started <- err
+			return
 		}
+		p.pid = cmd.Process.Pid
+		close(started)
+		p.err = cmd.Wait()
 	}()
 	if err := <-started; err != nil {
 		_ = p.Close()

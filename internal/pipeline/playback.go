@@ -13,6 +13,10 @@ import (
 	"tubelet/smooth"
 )
 
+// crowd is the cameras for each core beyond which decoders yield to the model. The system shares a full
+// machine out by thread, so they would take nearly all of it. Fewer keep their priority against other programs.
+const crowd = 16
+
 // playback is one file or one connection of a camera, on its way through all the stages.
 type playback struct {
 	*camera
@@ -48,7 +52,10 @@ func (c *camera) playSession(ctx context.Context, s *ingest.Session) error {
 	}
 	c.sight.reset(cmp.Or(c.Aspect, shape))
 	defer c.sight.reset(0)
-	return p.run(ctx, func(o decode.Options, out chan<- decode.Frame) error { return decode.Packets(ctx, &p.decoded, o, out) })
+	return p.run(ctx, func(o decode.Options, out chan<- decode.Frame) error {
+		o.Yield = len(c.watcher.list()) > crowd*c.watcher.lanes
+		return decode.Packets(ctx, &p.decoded, o, out)
+	})
 }
 
 func (p *playback) record(ctx context.Context, out chan<- ingest.Packet) {
