@@ -72,7 +72,7 @@ func TestRunRaisesTheRightEventsOnRealClips(t *testing.T) {
 	}
 }
 
-func TestRunIsQuietOnRealIdleClips(t *testing.T) {
+func TestRunIsQuietOnIdleRealClips(t *testing.T) {
 	videos := slices.DeleteFunc(realVideos(t, "scenes", "upfall", "weizmann", "gmdcsa24"), func(v footage.Video) bool {
 		return !slices.Contains([]string{"unlabelled", "standing", "sitting", "walking", "walk", "adl"}, v.Label)
 	})

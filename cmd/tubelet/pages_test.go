@@ -83,7 +83,7 @@ func TestTheConsolePlaysMarksTeachesAndDraws(t *testing.T) {
 	text := "# The site.\ncameras:\n"
 	for name, colour := range map[string]string{"true1": "red", "true2": "0xee0000", "false1": "0xa00000", "false2": "0x980000"} {
 		video := filepath.Join(t.TempDir(), "video.mp4")
-		must(t, testcam.Make(video, "-f lavfi -i color=gray:s=320x180:r=8:d=600,drawbox=c="+colour+":t=fill:enable='between(t,3,6)' -pix_fmt yuv420p -g 8 -bf 0 -preset ultrafast"))
+		must(t, testcam.Make(video, "-f lavfi -i color=gray:s=320x180:r=8:d=300,drawbox=c="+colour+":t=fill:enable='between(t,3,6)' -pix_fmt yuv420p -g 8 -bf 0 -preset ultrafast"))
 		text += fmt.Sprintf("  %s:  # Mind the step.\n    url: %q\n    loop: true\n", name, video)
 	}
 	config := write(t, "site.yaml", text+"actions:\n  red: {describe: "+red+", threshold: 0.2}\nnats: {listen: '127.0.0.1:0'}\n")

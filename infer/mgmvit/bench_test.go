@@ -45,6 +45,8 @@ func BenchmarkGradient(b *testing.B) {
 	l, random := NewLearner(d, nn.NewCPU(kernel.Best(), 1), 1), rand.New(rand.NewPCG(1, 2))
 	clip := noise(d, random)
 	for b.Loop() {
-		backward(l, clip)
+		tape, _ := record(l, clip)
+		tape.Backward()
+		tape.End()
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"tubelet/infer/nn"
 )
 
-var cpu = nn.NewCPU(kernel.Best(), 2)
+var cpu = nn.NewCPU(kernel.Best(), 1)
 
 func small() Design {
 	d := Base()
@@ -54,12 +54,10 @@ func forward(n *Network, clip Clip) (logits []float32, kept []Kept) {
 	return slices.Clone(p.Read(o.Logits, 0)[:len(n.Classes)]), o.Kept
 }
 
-func backward(l *Learner, clip Clip) (loss float64) {
+// record returns the loss, and a tape to be ended.
+func record(l *Learner, clip Clip) (*nn.Tape, float64) {
 	tape := l.Record()
-	defer tape.End()
-	loss = tape.CrossEntropy(l.Forward(tape, clip, rand.New(rand.NewPCG(1, 1)), 0.25).Logits, 0, nn.Smoothed(1, len(l.Classes), 0.1), 1)
-	tape.Backward()
-	return loss
+	return tape, tape.CrossEntropy(l.Forward(tape, clip, rand.New(rand.NewPCG(1, 1)), 0.25).Logits, 0, nn.Smoothed(1, len(l.Classes), 0.1), 1)
 }
 
 func TestEveryAblationIsAnotherModelThatSurvivesItsFile(t *testing.T) {
@@ -97,7 +95,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		for _, r := range l.R {
 			r.Values[0] = 0.9 // away from a whole sum
 		}
-		backward(l, clip)
+		tape, _ := record(l, clip)
+		tape.Backward()
+		tape.End()
 		var gradients [][]float32
 		for _, p := range l.All {
 			gradients = append(gradients, slices.Clone(p.Gradient))
@@ -114,7 +114,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 					p.Values[j] = before[j] + float32(by*float64(g)/(want+1e-20))
 				}
 				l.Sync()
-				return backward(l, clip)
+				tape, loss := record(l, clip)
+				tape.End()
+				return loss
 			}
 			got := (loss(step) - loss(-step)) / (2 * step)
 			if math.Abs(got-want) > 0.03*want { // a maximum may have changed hands
