@@ -49,6 +49,8 @@ var variants = []*variant{
 	{name: "full", size: whole},
 	{name: "default", size: whole, settings: xclip.MultiGranular()},
 	{name: "random", size: whole, settings: xclip.Settings{Fine: [12]int{0: 36, 4: 22, 8: 12}, Hybrid: granularity.Hybrid{Score: granularity.Random, Units: 4}}},
+	{name: "128x224-pixels", size: [2]int{128, 224}},
+	{name: "160x192-pixels", size: [2]int{160, 192}},
 	{name: "160x224-pixels", size: [2]int{160, 224}},
 	{name: "160-pixels", size: [2]int{160, 512}},
 	{name: "cuts", size: whole, settings: ablation(granularity.Hybrid{Units: 4})},

@@ -138,6 +138,19 @@ func TestAChangeIsFollowedByTwoWholeRefreshes(t *testing.T) {
 	}
 }
 
+func TestNoPatchIsHeldForLongWhileOthersChange(t *testing.T) {
+	r, h, levels, computedIn := rand.New(rand.NewPCG(1, 2)), settled(), make([]int, across*down), make([]int, across*down)
+	for frame := range 200 {
+		levels[r.IntN(len(levels))] ^= 40
+		for _, p := range h.Due(picture(func(patch, _ int) int { return 100 + levels[patch] })) {
+			computedIn[p] = frame
+		}
+		if age := frame - slices.Min(computedIn); age >= rotation+recent {
+			t.Fatalf("in frame %d a patch is %d frames old", frame, age)
+		}
+	}
+}
+
 func TestSensorNoiseIsNoChange(t *testing.T) {
 	r, h := rand.New(rand.NewPCG(1, 2)), settled()
 	for range idlePace - 1 {

@@ -11,8 +11,9 @@ import (
 const (
 	// cell is the side of the squares that pixels are averaged over, which removes sensor noise.
 	cell = 4
-	// rotation is the number of frames in which every patch is refreshed once.
-	rotation = 8
+	// rotation is the number of frames in which every patch has a turn to be refreshed. It misses that
+	// turn if it was computed fewer than recent frames ago.
+	rotation, recent = 8, 4
 	// settling is how long refreshing goes on after a change. The first rotation still attends to
 	// old tokens, so there is a second.
 	settling = 2 * rotation
@@ -38,8 +39,9 @@ type Holder struct {
 
 	computed, now []uint16 // sums over cells, one patch after another
 	turn          int
-	busy          bool // most of the last frame had changed
-	quiet         int  // frames since the last change
+	computedIn    []int // the turn, for each patch
+	busy          bool  // most of the last frame had changed
+	quiet         int   // frames since the last change
 }
 
 // Due returns the patches to compute for the next frame, in reading order. It returns none when
@@ -48,7 +50,7 @@ func (h *Holder) Due(f *decode.Frame) []int {
 	patches, size := f.Width/h.Side*(f.Height/h.Side), 3*h.Side*h.Side/(cell*cell)
 	first := h.computed == nil
 	if first {
-		h.computed, h.now = make([]uint16, patches*size), make([]uint16, patches*size)
+		h.computed, h.now, h.computedIn = make([]uint16, patches*size), make([]uint16, patches*size), make([]int, patches)
 	}
 	h.sumCells(f)
 
@@ -78,8 +80,8 @@ func (h *Holder) Due(f *decode.Frame) []int {
 	h.turn++
 	var due []int
 	for p := range patches {
-		if all || urgent[p] || (p+h.turn)%rotation == 0 {
-			due = append(due, p)
+		if all || urgent[p] || (p+h.turn)%rotation == 0 && h.turn-h.computedIn[p] >= recent {
+			due, h.computedIn[p] = append(due, p), h.turn
 			copy(h.computed[p*size:][:size], h.now[p*size:])
 		}
 	}

@@ -24,7 +24,7 @@ var Change = &Stream{
 		change := c.Change()
 		return Features{{change}, {along(change, postures)}, {along(c.Late(), postures)}, {course(c.Motion)}}
 	},
-	Lengths: []float32{1, 1, 1, 1},
+	Lengths: []float32{1, 1, 0.3, 1}, // the last posture is no difference, so some of the room stays in it
 	Build:   regression,
 	Recipe:  ridge(7e-3),
 }

@@ -29,7 +29,7 @@ var Architectures = []*Architecture{
 	{Name: "joint", Streams: []*Stream{attention(joint)}, Needs: Needs{Grid: true}},
 	{Name: "factorised-self-attention", Streams: []*Stream{attention(factorisedSelfAttention)}, Needs: Needs{Grid: true}},
 	{Name: "conv3d", Streams: []*Stream{conv3d}, Needs: Needs{Grid: true}},
-	{Name: "two-stream", Streams: []*Stream{Linear, flowStream}, Needs: Needs{Actor: true, Flow: true}},
+	{Name: "two-stream", Streams: []*Stream{singleFrame, Linear, flowStream}, Needs: Needs{Actor: true, Flow: true}},
 }
 
 // Named returns an architecture, or nil.

@@ -58,7 +58,7 @@ type Settings struct {
 
 // MultiGranular is the default: held, fine and coarse tokens in int8.
 func MultiGranular() Settings {
-	return Settings{Hold: 2.9, Crowd: 16, Fine: [layers]int{5: 48, 8: 28}, Hybrid: granularity.Hybrid{Units: 8}}
+	return Settings{Hold: 2.9, Crowd: 10, Fine: [layers]int{5: 48, 8: 28}, Hybrid: granularity.Hybrid{Units: 8}}
 }
 
 // Exact is the published model.
