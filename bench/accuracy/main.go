@@ -44,7 +44,7 @@ func ablation(h granularity.Hybrid) xclip.Settings {
 
 var whole = [2]int{224, 512}
 
-// The third and fourth are sized to take about the default's time.
+// random and the smaller inputs are sized to take about the default's time.
 var variants = []*variant{
 	{name: "full", size: whole},
 	{name: "default", size: whole, settings: xclip.MultiGranular()},

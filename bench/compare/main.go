@@ -113,5 +113,5 @@ func cameras(p peer, video string) {
 		}
 		return p.ask("cameras", args...) == "held", nil
 	}))
-	fmt.Printf("%s: %d cameras, peer %d: %.1fx\n", video, ours, theirs, float64(ours)/float64(theirs))
+	fmt.Printf("%s: %d cameras, peer %d\n", video, ours, theirs)
 }
