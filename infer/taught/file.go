@@ -37,17 +37,12 @@ func (m *Model) tensors() (all []*nn.Parameter) {
 	for i, p := range m.Postures {
 		all = append(all, &nn.Parameter{Name: "posture." + strconv.Itoa(i), Rows: 1, Cols: len(p), Values: p})
 	}
-	for i, l := range m.Learners {
-		for _, p := range l.Parameters.All {
-			all = append(all, &nn.Parameter{Name: fmt.Sprint("stream", i, ".", p.Name), Rows: p.Rows, Cols: p.Cols, Values: p.Values})
-		}
-	}
-	return all
+	return append(all, m.Parameters.All...)
 }
 
 // Encode returns the model's file.
 func (m *Model) Encode() ([]byte, error) {
-	h, err := json.Marshal(header{version, m.Encoder, m.Architecture.Name, m.Actions, nn.Checksum(m.tensors())})
+	h, err := json.Marshal(header{version, m.Encoder, m.Name, m.Actions, nn.Checksum(m.tensors())})
 	if err != nil {
 		return nil, err
 	}
@@ -81,18 +76,16 @@ func Decode(data []byte) (*Model, error) {
 	if err != nil || json.Unmarshal([]byte(metadata[metadataKey]), &h) != nil {
 		return nil, errForeign
 	}
-	m := &Model{Encoder: h.Encoder, Architecture: temporal.Named(h.Architecture), Actions: h.Actions}
+	m, a := &Model{Encoder: h.Encoder, Actions: h.Actions}, temporal.Named(h.Architecture)
 	if h.Version > version {
 		return nil, fmt.Errorf("it has format %d, and this program reads up to %d; upgrade Tubelet", h.Version, version)
 	}
 	first := stored["posture.0"]
-	if m.Architecture == nil || !sound(h) || first == nil || !m.allocate(first.Cols) ||
+	if a == nil || !sound(h) || first == nil || !m.allocate(a, first.Cols) ||
 		stored.Fill(m.tensors()) != nil || nn.Checksum(m.tensors()) != h.Checksum {
 		return nil, errForeign
 	}
-	for _, l := range m.Learners {
-		l.Parameters.Sync()
-	}
+	m.Parameters.Sync()
 	return m, nil
 }
 
@@ -102,15 +95,13 @@ func sound(h header) bool {
 }
 
 // allocate makes the parameters, for an encoder whose vectors have some width.
-func (m *Model) allocate(width int) bool {
+func (m *Model) allocate(a *temporal.Architecture, width int) bool {
 	if width <= 0 || width > 4096 || width%kernel.Block != 0 {
 		return false
 	}
 	for range temporal.Postures {
 		m.Postures = append(m.Postures, make([]float32, width))
 	}
-	for _, s := range m.Architecture.Streams {
-		m.Learners = append(m.Learners, temporal.NewLearner(s, s.Features(temporal.Blank(m.Encoder.Frames, width), m.Postures), len(m.Actions)+1))
-	}
+	m.Learner = temporal.NewLearner(a, a.Features(temporal.Blank(m.Encoder.Frames, width), m.Postures), len(m.Actions)+1)
 	return true
 }

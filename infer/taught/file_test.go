@@ -27,18 +27,15 @@ func seeded(a *temporal.Architecture, width int) (*taught.Model, temporal.Clip) 
 	}
 	fill(clip.Actor) // which every vector of a blank clip shares
 	clip.Motion[0] = clipper.Motion{Area: 0.1}
-	m := &taught.Model{Encoder: encoder, Architecture: a, Actions: []taught.Action{{"wave", 0.5, true}, {"sit", 0.7, false}}}
+	m := &taught.Model{Encoder: encoder, Actions: []taught.Action{{"wave", 0.5, true}, {"sit", 0.7, false}}}
 	for range temporal.Postures {
 		m.Postures = append(m.Postures, fill(make([]float32, width)))
 	}
-	for _, s := range a.Streams {
-		l := temporal.NewLearner(s, s.Features(clip, m.Postures), 3)
-		for _, p := range l.Parameters.All {
-			fill(p.Values)
-		}
-		l.Parameters.Sync()
-		m.Learners = append(m.Learners, l)
+	m.Learner = temporal.NewLearner(a, a.Features(clip, m.Postures), 3)
+	for _, p := range m.Parameters.All {
+		fill(p.Values)
 	}
+	m.Parameters.Sync()
 	return m, clip
 }
 

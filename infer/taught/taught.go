@@ -10,12 +10,10 @@ import (
 
 // Model is a temporal model that was taught some actions.
 type Model struct {
-	Encoder      Encoder
-	Architecture *temporal.Architecture
+	Encoder Encoder
+	*temporal.Learner
 	// Actions are the first classes. The last is that none of them happens.
 	Actions []Action
-	// Learners has one for each of the architecture's streams.
-	Learners []*temporal.Learner
 	// Postures are the encoder's vectors for temporal.Postures.
 	Postures [][]float32
 }
@@ -50,19 +48,9 @@ func (m *Model) Fits(e Encoder) error {
 
 // Score returns each action's probability in a clip.
 func (m *Model) Score(c temporal.Clip) []float32 {
-	scores := make([]float32, len(m.Actions)+1)
-	var total float32
-	for i, l := range m.Learners {
-		total = 0
-		for class, p := range l.Predict(l.Features(c, m.Postures)) {
-			if i > 0 {
-				p *= scores[class]
-			}
-			scores[class], total = p, total+p
-		}
-	}
+	scores := m.Predict(m.Features(c, m.Postures))
 	for i, a := range m.Actions {
-		if scores[i] /= max(total, 1e-30); a.Moves && c.Still() {
+		if a.Moves && c.Still() {
 			scores[i] = 0
 		}
 	}

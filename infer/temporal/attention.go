@@ -9,7 +9,7 @@ const depth, places = 2, 1 + cells
 type encoder func(p nn.Pass, x nn.Tensor) nn.Tensor
 
 // attention is a transformer over tubelets, in one of the forms of ViViT (Arnab et al. 2021).
-func attention(form func(s *nn.Parameters, times int) encoder) *Stream {
+func attention(name string, form func(s *nn.Parameters, times int) encoder) *Architecture {
 	build := func(s *nn.Parameters, in []Shape, outputs int) Network {
 		times := in[0].Rows / depth
 		frame, cell := s.Linear("frame", depth*in[0].Cols, width, 1), s.Linear("cell", depth*in[1].Cols, width, 1)
@@ -28,7 +28,7 @@ func attention(form func(s *nn.Parameters, times int) encoder) *Stream {
 			return p.Linear(mean(p, x, rows(x)*times/rows(frames)), head, nn.Fused{Norm: norm})
 		}
 	}
-	return &Stream{Features: frameGrids, Lengths: []float32{24, 6}, Build: build, Recipe: deep}
+	return &Architecture{Name: name, Needs: Needs{Grid: true}, Features: frameGrids, Lengths: []float32{24, 6}, Build: build, Recipe: deep}
 }
 
 // tubelets lays the rows of one place in neighbouring frames side by side. A frame has n rows.

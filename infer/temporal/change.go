@@ -19,7 +19,8 @@ var Postures = []string{
 
 // Change is logistic regression on how a clip's end differs from its beginning. It is told nothing of
 // how the room looks, so it carries over to others.
-var Change = &Stream{
+var Change = &Architecture{
+	Name: "change", Lasting: true,
 	Features: func(c Clip, postures [][]float32) Features {
 		change := c.Change()
 		return Features{{change}, {along(change, postures)}, {along(c.Late(), postures)}, {course(c.Motion)}}

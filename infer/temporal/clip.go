@@ -26,8 +26,7 @@ type Clip struct {
 	Motion []clipper.Motion
 	// Actor is the mean of the patch tokens that change most.
 	Actor []float32
-	// Sites are stacks of optical flow.
-	Sites []int8
+	Flow
 }
 
 // Frame is a frame's vector, at length one, and its grid.
@@ -60,7 +59,7 @@ func (o *Observer) Observe(v clipper.View, r infer.Reading) Clip {
 		c.Actor = actor(r.Frames)
 	}
 	if o.Flow {
-		c.Sites = sites(v.Flow)
+		c.Flow = observeFlow(v.Flow, r.Frames)
 	}
 	return c
 }
@@ -141,7 +140,7 @@ func (c Clip) Still() bool { return c.Moved() < 0.001 }
 
 // Blank returns a clip of zeros with every part, for an encoder whose vectors have some width.
 func Blank(frames, width int) Clip {
-	zeros := make([]float32, width)
+	zeros, still := make([]float32, width), make([]float32, momentCount)
 	frame := &Frame{zeros, slices.Repeat([][]float32{zeros}, cells)}
-	return Clip{slices.Repeat([]*Frame{frame}, frames), make([]clipper.Motion, frames-1), zeros, make([]int8, siteCount*siteSize)}
+	return Clip{slices.Repeat([]*Frame{frame}, frames), make([]clipper.Motion, frames-1), zeros, Flow{zeros, still, still}}
 }

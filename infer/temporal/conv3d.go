@@ -12,7 +12,8 @@ func frameGrids(c Clip, _ [][]float32) Features {
 
 // conv3d compresses time slowly, by two 3x3x3 convolutions over the grid. Each cell starts as its
 // token and its frame's vector.
-var conv3d = &Stream{
+var conv3d = &Architecture{
+	Name: "conv3d", Needs: Needs{Grid: true},
 	Features: frameGrids,
 	Lengths:  []float32{8, 8},
 	Recipe:   deep,

@@ -5,75 +5,125 @@ import (
 	"slices"
 
 	"tubelet/clipper/flow"
-	"tubelet/infer/nn"
+	"tubelet/infer"
+	"tubelet/infer/kernel"
 )
 
 const (
-	// A site is a stack of fields, of window by window cells that lie spacing apart.
-	siteCount, stack, window, spacing = 64, 6, 5, 2
-	siteSize                          = 320 // 2 * stack * window * window, padded
-	// siteUnit is the steps of an int8 in one unit of the logarithm of a speed.
-	siteUnit = 32
+	// A site is a stack of fields, averaged in pairs, of window by window cells.
+	siteCount, stack, window = 512, 4, 4
+	siteSize                 = stack * window * window // two axes of each pair
+	momentCount              = siteSize * (siteSize + 1) / 2
 )
 
-// flowStream is the second of the two streams (Simonyan and Zisserman 2014): a convolution over
-// stacked optical flow, and pooling. It is evaluated only at sites, as most of a picture is still.
-var flowStream = &Stream{
-	Features: func(c Clip, _ [][]float32) Features {
-		values := make([]float32, len(c.Sites))
-		for i, v := range c.Sites {
-			values[i] = float32(v) / siteUnit
-		}
-		return Features{slices.Collect(slices.Chunk(values, siteSize))}
-	},
-	Lengths: []float32{8},
-	Recipe:  Recipe{Steps: 400, Batch: 16, Rate: 5e-3, Decay: 0.1, Epsilon: 1e-8, Smoothing: 0.1},
-	Build: func(s *nn.Parameters, in []Shape, outputs int) Network {
-		first, second := s.Linear("conv.0", siteSize, width, 1), s.Linear("conv.1", width, width, 1)
-		third, head := s.Linear("conv.2", width, width, 1), s.Linear("head", width, outputs, 0.1)
-		return func(p nn.Pass, parts []nn.Tensor) nn.Tensor {
-			x := p.Linear(p.Linear(parts[0], first, nn.Fused{}), second, nn.Fused{Activation: nn.QuickGELU})
-			return p.Linear(mean(p, p.Linear(x, third, nn.Fused{Activation: nn.QuickGELU}), in[0].Rows), head, nn.Fused{})
-		}
-	},
+// Flow is what a clip's optical flow shows.
+type Flow struct {
+	// Mover is the mean of the patch tokens that move most.
+	Mover []float32
+	// Fine and Coarse sum up the sites of neighbouring cells, and those of every third.
+	Fine, Coarse []float32
 }
 
-// sites samples a clip's flow evenly by speed. The camera's own motion is taken off, and each site is
-// mirrored so that its centre moves to the right.
-func sites(fields []*flow.Field) []int8 {
-	w, h := fields[0].Width, fields[0].Height
-	drift := make([][2]float32, len(fields))
-	var cumulative []float64
-	var total float64
-	for t, f := range fields {
-		if drift[t] = [2]float32{median(f.X), median(f.Y)}; t < stack/2 || t > len(fields)-stack/2 {
-			continue
-		}
+// movement is a clip's flow less the camera's own motion. Each slice runs by field, row and column.
+type movement struct {
+	fields, width, height int
+	x, y                  []float32
+	// speed leaves out what may be noise, and is capped.
+	speed []float32
+}
+
+func observeFlow(fields []*flow.Field, frames []*infer.Encoding) Flow {
+	n := len(fields) * len(fields[0].X)
+	m := movement{len(fields), fields[0].Width, fields[0].Height, make([]float32, 0, n), make([]float32, 0, n), make([]float32, 0, n)}
+	for _, f := range fields {
+		driftX, driftY := median(f.X), median(f.Y)
 		for i := range f.X {
-			x, y := f.X[i]-drift[t][0], f.Y[i]-drift[t][1]
-			total += min(max(math.Sqrt(float64(x*x+y*y))-1, 1e-6), 10)
-			cumulative = append(cumulative, total)
+			x, y := f.X[i]-driftX, f.Y[i]-driftY
+			m.x, m.y, m.speed = append(m.x, x), append(m.y, y), append(m.speed, min(max(sqrt(x*x+y*y)-1, 1e-6), 10))
 		}
 	}
-	values := make([]int8, 0, siteCount*siteSize)
-	for site := range siteCount {
-		at, _ := slices.BinarySearch(cumulative, total*(float64(site)+0.5)/siteCount)
-		first, centre, facing := at/(w*h), at%(w*h), 1
-		if fields[first+stack/2].X[centre] < drift[first+stack/2][0] {
+	centres := m.centres()
+	return Flow{m.mover(frames), moments(m.sites(centres, 1)), moments(m.sites(centres, 3))}
+}
+
+// mover weighs each patch by the square of the speed in it.
+func (m movement) mover(frames []*infer.Encoding) []float32 {
+	patches, columns := len(frames[0].Patches), frames[0].Columns
+	speeds := make([]float32, len(frames)*patches)
+	for row := range m.fields * m.height {
+		frame := (2*(row/m.height)*(len(frames)-1)/(m.fields-1) + 1) / 2
+		to := speeds[frame*patches+row%m.height*(patches/columns)/m.height*columns:]
+		for x, speed := range m.speed[row*m.width:][:m.width] {
+			to[x*columns/m.width] += speed
+		}
+	}
+	var total float32
+	for _, speed := range speeds {
+		total += speed * speed
+	}
+	mean := make([]float32, len(frames[0].Patches[0]))
+	for i, speed := range speeds {
+		token := frames[i/patches].Patches[i%patches]
+		kernel.Best().AddScaled(mean, token, speed*speed/total/kernel.Length(token))
+	}
+	return mean
+}
+
+// centres samples the cells evenly by speed, as most of a picture is still.
+func (m movement) centres() (cells []int) {
+	first := stack / 2 * m.width * m.height
+	speeds := m.speed[first : len(m.speed)-(stack/2-1)*m.width*m.height]
+	var total, sum float64
+	for _, speed := range speeds {
+		total += float64(speed)
+	}
+	for i, speed := range speeds {
+		for sum += float64(speed); sum*siteCount > total*(float64(len(cells))+0.5); {
+			cells = append(cells, first+i)
+		}
+	}
+	return cells
+}
+
+// sites has a column for each site, whose cells lie some spacing apart. It is mirrored so that its centre
+// moves to the right, and scaled so that its shape counts for more than its speed.
+func (m movement) sites(centres []int, spacing int) [][]float32 {
+	area, rows := m.width*m.height, slices.Collect(slices.Chunk(make([]float32, siteSize*(siteCount+siteSize)), siteCount+siteSize))
+	compress := func(speed float32) float32 { return speed / sqrt(max(speed, -speed)+2) }
+	var site [siteSize]float32
+	for column, centre := range centres {
+		t, y, x, facing := centre/area, centre%area/m.width, centre%m.width, 1
+		if m.x[centre] < 0 {
 			facing = -1
 		}
-		for i := range stack * window * window {
-			t, dy, dx := first+i/(window*window), i/window%window-window/2, i%window-window/2
-			cell := min(max(centre/w+spacing*dy, 0), h-1)*w + min(max(centre%w+facing*spacing*dx, 0), w-1)
-			values = append(values, compress(float32(facing)*(fields[t].X[cell]-drift[t][0])), compress(fields[t].Y[cell]-drift[t][1]))
+		for i := range siteSize / 2 {
+			reach := ((window-1)*spacing + 1) / 2
+			dt, dy, dx := 2*(i/(window*window))-stack/2, i/window%window*spacing-reach, i%window*spacing-reach
+			cell := (t+dt)*area + min(max(y+dy, 0), m.height-1)*m.width + min(max(x+facing*dx, 0), m.width-1)
+			site[2*i], site[2*i+1] = float32(facing)*compress(m.x[cell]+m.x[cell+area]), compress(m.y[cell]+m.y[cell+area])
 		}
-		values = values[:(site+1)*siteSize]
+		scale := 1 / (kernel.Length(site[:]) + 3)
+		for i, v := range site {
+			rows[i][column] = scale * v
+		}
 	}
-	return values
+	return rows
 }
 
-func compress(speed float32) int8 {
-	return int8(math.Copysign(min(siteUnit*math.Log1p(math.Abs(float64(speed))/2)+0.5, 127), float64(speed)))
+// moments returns the Cholesky factor of the rows' products, at length one. As their root, it keeps the
+// commonest motion from drowning the rest. The rows' spare columns take a ridge, and the rows are spent.
+func moments(rows [][]float32) []float32 {
+	level, factor := kernel.Best(), make([]float32, 0, momentCount)
+	for i, row := range rows {
+		row[siteCount+i] = 0.06
+		for _, earlier := range rows[:i] {
+			along := level.Dot(row, earlier)
+			level.AddScaled(row, earlier, -along)
+			factor = append(factor, along)
+		}
+		factor, rows[i] = append(factor, kernel.Length(row)), kernel.Unit(row)
+	}
+	return kernel.Unit(factor)
 }
 
 // median is that of a sample.
@@ -85,3 +135,5 @@ func median(values []float32) float32 {
 	slices.Sort(sample)
 	return sample[len(sample)/2]
 }
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -5,10 +5,11 @@ import "tubelet/infer/nn"
 func frameVectors(c Clip, _ [][]float32) Features { return Features{c.vectors()} }
 
 // singleFrame judges each frame alone.
-var singleFrame = &Stream{Features: frameVectors, Lengths: []float32{1}, Build: regression, Recipe: ridge(1e-3)}
+var singleFrame = &Architecture{Name: "single-frame", Features: frameVectors, Lengths: []float32{1}, Build: regression, Recipe: ridge(1e-3)}
 
 // lateFusion works on each frame, pools over time, and then judges.
-var lateFusion = &Stream{
+var lateFusion = &Architecture{
+	Name:     "late-fusion",
 	Features: frameVectors,
 	Lengths:  []float32{8},
 	Recipe:   deep,

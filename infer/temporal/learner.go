@@ -14,9 +14,9 @@ import (
 // cpu has one thread for a pass. The networks are small, and many run at once.
 var cpu = nn.NewCPU(kernel.Best(), 1)
 
-// Learner is a stream with values for its parameters. Once trained, it is safe for concurrent use.
+// Learner is an architecture with values for its parameters. Once trained, it is safe for concurrent use.
 type Learner struct {
-	*Stream
+	*Architecture
 	// Parameters include each part's centre and gain, which are measured rather than learned.
 	Parameters *nn.Parameters
 
@@ -26,8 +26,8 @@ type Learner struct {
 }
 
 // NewLearner returns an untrained learner, for features shaped like the given ones.
-func NewLearner(s *Stream, like Features, classes int) *Learner {
-	l := &Learner{Stream: s, Parameters: nn.NewParameters(cpu, 1), classes: classes}
+func NewLearner(a *Architecture, like Features, classes int) *Learner {
+	l := &Learner{Architecture: a, Parameters: nn.NewParameters(cpu, 1), classes: classes}
 	constant := func(name string, cols int, value float64) []float32 {
 		l.Parameters.Table(name, 1, cols, value, 0)
 		return l.Parameters.All[len(l.Parameters.All)-1].Values
@@ -37,7 +37,7 @@ func NewLearner(s *Stream, like Features, classes int) *Learner {
 		shapes = append(shapes, Shape{len(part), len(part[0])})
 		l.centres, l.gains = append(l.centres, constant(fmt.Sprint("centre", i), len(part[0]), 0)), append(l.gains, constant(fmt.Sprint("gain", i), 1, 1))
 	}
-	l.network = s.Build(l.Parameters, shapes, kernel.Pad(classes))
+	l.network = a.Build(l.Parameters, shapes, kernel.Pad(classes))
 	return l
 }
 

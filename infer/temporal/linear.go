@@ -4,7 +4,8 @@ import "tubelet/infer/kernel"
 
 // Linear is logistic regression on how a clip looks, how its moving part looks, how it changes from
 // beginning to end, and how much it changes from frame to frame.
-var Linear = &Stream{
+var Linear = &Architecture{
+	Name: "linear", Needs: Needs{Actor: true},
 	Features: func(c Clip, _ [][]float32) Features {
 		vectors := c.vectors()
 		unrest := make([]float32, len(vectors[0]))

@@ -8,28 +8,26 @@ import (
 	"tubelet/infer/nn"
 )
 
-// Architecture is a choice of temporal model.
+// Architecture is a choice of temporal model: a network, what it is given, and how it is trained.
 type Architecture struct {
 	Name string
 	Needs
-	// Streams are trained apart, and their probabilities multiplied.
-	Streams []*Stream
 	// Lasting says that its actions leave a change behind, which must stay for an event to start.
 	Lasting bool
+	// Features takes the vectors of Postures too.
+	Features func(c Clip, postures [][]float32) Features
+	// Lengths has, for each part, the root mean square length that its centred rows are scaled to.
+	Lengths []float32
+	Build   func(s *nn.Parameters, in []Shape, outputs int) Network
+	Recipe
 }
 
 // Architectures lists them all, from simple to costly.
 var Architectures = []*Architecture{
-	{Name: "change", Streams: []*Stream{Change}, Lasting: true},
-	{Name: "linear", Streams: []*Stream{Linear}, Needs: Needs{Actor: true}},
-	{Name: "single-frame", Streams: []*Stream{singleFrame}},
-	{Name: "late-fusion", Streams: []*Stream{lateFusion}},
-	{Name: "factorised-encoder", Streams: []*Stream{attention(factorisedEncoder)}, Needs: Needs{Grid: true}},
-	{Name: "factorised-dot-product", Streams: []*Stream{attention(factorisedDotProduct)}, Needs: Needs{Grid: true}},
-	{Name: "joint", Streams: []*Stream{attention(joint)}, Needs: Needs{Grid: true}},
-	{Name: "factorised-self-attention", Streams: []*Stream{attention(factorisedSelfAttention)}, Needs: Needs{Grid: true}},
-	{Name: "conv3d", Streams: []*Stream{conv3d}, Needs: Needs{Grid: true}},
-	{Name: "two-stream", Streams: []*Stream{singleFrame, Linear, flowStream}, Needs: Needs{Actor: true, Flow: true}},
+	Change, Linear, singleFrame, lateFusion,
+	attention("factorised-encoder", factorisedEncoder), attention("factorised-dot-product", factorisedDotProduct),
+	attention("joint", joint), attention("factorised-self-attention", factorisedSelfAttention),
+	conv3d, twoStream,
 }
 
 // Named returns an architecture, or nil.
@@ -40,18 +38,8 @@ func Named(name string) *Architecture {
 	return nil
 }
 
-// Features are what a stream takes of a clip: parts, each of some rows.
+// Features are what a network takes of a clip: parts, each of some rows.
 type Features [][][]float32
-
-// Stream is a network, what it is given, and how it is trained.
-type Stream struct {
-	// Features takes the vectors of Postures too.
-	Features func(c Clip, postures [][]float32) Features
-	// Lengths has, for each part, the root mean square length that its centred rows are scaled to.
-	Lengths []float32
-	Build   func(s *nn.Parameters, in []Shape, outputs int) Network
-	Recipe
-}
 
 // Shape is that of one clip's part.
 type Shape struct{ Rows, Cols int }

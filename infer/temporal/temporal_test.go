@@ -12,6 +12,7 @@ import (
 
 	"tubelet/clipper"
 	"tubelet/clipper/flow"
+	"tubelet/infer"
 	"tubelet/infer/nn"
 )
 
@@ -27,11 +28,10 @@ func noise(name string, n int) []float32 {
 
 var postures = slices.Collect(slices.Chunk(noise("postures", 32*len(Postures)), 32))
 
-// madeUp returns an architecture's last stream with made-up values, a batch, and the parameters that it learns.
+// madeUp returns a learner with made-up values, a batch, and the parameters that it learns.
 func madeUp(a *Architecture) (*Learner, []Example, []*nn.Parameter) {
-	s := a.Streams[len(a.Streams)-1]
-	like := s.Features(Blank(8, 32), postures)
-	l, batch := NewLearner(s, like, 3), []Example{{Class: 0}, {Class: 1}, {Class: 2}}
+	like := a.Features(Blank(8, 32), postures)
+	l, batch := NewLearner(a, like, 3), []Example{{Class: 0}, {Class: 1}, {Class: 2}}
 	for i, part := range like {
 		all := slices.Collect(slices.Chunk(noise(fmt.Sprint("input", i), 3*len(part)*len(part[0])), len(part[0])))
 		for clip := range batch {
@@ -124,7 +124,8 @@ func turning(r *rand.Rand, rises bool) Clip {
 	}
 	field := &flow.Field{Width: 10, Height: 10, X: make([]float32, 100), Y: make([]float32, 100)}
 	field.Y[r.IntN(100)] = -8 * sign
-	c.Sites = sites(slices.Repeat([]*flow.Field{field}, 21))
+	frame := &infer.Encoding{Patches: [][]float32{vector(r.IntN(8))}, Columns: 1}
+	c.Flow = observeFlow(slices.Repeat([]*flow.Field{field}, 21), slices.Repeat([]*infer.Encoding{frame}, 8))
 	return c
 }
 
@@ -132,7 +133,7 @@ func TestOnlyModelsOfTimeTellAMotionFromItsReverse(t *testing.T) {
 	for _, a := range Architectures {
 		t.Run(a.Name, func(t *testing.T) {
 			t.Parallel()
-			r, s := rand.New(rand.NewPCG(1, 2)), *a.Streams[len(a.Streams)-1]
+			r, s := rand.New(rand.NewPCG(1, 2)), *a
 			s.Steps = 100
 			var examples []Example
 			for i := range 500 {

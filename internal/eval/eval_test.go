@@ -70,3 +70,12 @@ func TestNamesStayTextInThePage(t *testing.T) {
 		t.Error(html)
 	}
 }
+
+func TestLossCountsEachOccurrenceAndTheRest(t *testing.T) {
+	const found, missed, raised = 0.2 * 0.2, 1, 0.8 * 0.8
+	for i, want := range []float64{found + missed + raised, found, raised} {
+		if got := setup.Loss(videos[i]); math.Abs(got-want) > 1e-6 {
+			t.Errorf("video %d has a loss of %v, want %v", i, got, want)
+		}
+	}
+}

@@ -133,22 +133,35 @@ func (s Setup) events(v Video) []Event {
 	return events
 }
 
+// window is when an event belongs to an occurrence, in seconds.
+type window struct{ from, onset, to float64 }
+
+func (w window) holds(t float64) bool { return w.from <= t && t <= w.to }
+
+// windowsOf returns them in order. A video without spans is one occurrence.
+func windowsOf(spans []dataset.Span, seconds float64) (windows []window) {
+	if spans == nil {
+		spans = []dataset.Span{{End: time.Duration(seconds * float64(time.Second))}}
+	}
+	for _, s := range slices.SortedFunc(slices.Values(spans), func(a, b dataset.Span) int { return int(a.Start - b.Start) }) {
+		windows = append(windows, window{(s.Start - early).Seconds(), s.Start.Seconds(), (s.End + late).Seconds()})
+	}
+	return windows
+}
+
 // judge counts a video of the tally's own action, and takes its labelled time off the hours.
 func (t *Tally) judge(o *Outcome) {
-	spans, covered := o.Spans, 0.0
-	if spans == nil {
-		spans = []dataset.Span{{End: time.Duration(o.Seconds * float64(time.Second))}}
-	}
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b dataset.Span) int { return int(a.Start - b.Start) }) {
-		from, to, found := (span.Start - early).Seconds(), (span.End + late).Seconds(), false
+	var covered float64
+	for _, w := range windowsOf(o.Spans, o.Seconds) {
+		found := false
 		for i, e := range o.Events {
 			switch {
-			case e.Action != t.Action || e.Raised < from || e.Raised > to || e.Verdict == "right":
+			case e.Action != t.Action || !w.holds(e.Raised) || e.Verdict == "right":
 			case found:
 				o.Events[i].Verdict = "repeated"
 			default:
 				if found, o.Events[i].Verdict = true, "right"; o.Spans != nil {
-					t.delays = append(t.delays, e.Raised-span.Start.Seconds())
+					t.delays = append(t.delays, e.Raised-w.onset)
 				}
 			}
 		}
@@ -157,8 +170,8 @@ func (t *Tally) judge(o *Outcome) {
 		} else {
 			o.Missed++
 		}
-		t.Hours -= max(min(to, o.Seconds)-max(from, covered), 0) / 3600
-		covered = max(covered, to)
+		t.Hours -= max(min(w.to, o.Seconds)-max(w.from, covered), 0) / 3600
+		covered = max(covered, w.to)
 	}
 	for _, e := range o.Events {
 		if e.Verdict == "repeated" {

@@ -23,12 +23,11 @@ type teacher struct {
 type fitter struct {
 	teacher
 	all      []bag
-	narrowed map[*temporal.Stream][]bag
-	learners map[*temporal.Stream]*temporal.Learner
+	narrowed map[*temporal.Architecture][]bag
 }
 
 func (t teacher) newFitter(recordings []*recording) *fitter {
-	return &fitter{t, t.bags(recordings), map[*temporal.Stream][]bag{}, map[*temporal.Stream]*temporal.Learner{}}
+	return &fitter{t, t.bags(recordings), map[*temporal.Architecture][]bag{}}
 }
 
 func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.Model, err error) {
@@ -44,14 +43,9 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 			return nil, err
 		}
 	}
-	m = &taught.Model{Encoder: f.encoder, Architecture: a, Postures: f.postures}
-	for _, s := range a.Streams {
-		if f.learners[s] == nil {
-			if f.learners[s], err = f.train(ctx, s, f.narrowed[finder]); err != nil {
-				return nil, err
-			}
-		}
-		m.Learners = append(m.Learners, f.learners[s])
+	m = &taught.Model{Encoder: f.encoder, Postures: f.postures}
+	if m.Learner, err = f.train(ctx, a, f.narrowed[finder]); err != nil {
+		return nil, err
 	}
 	clips, still := make([]int, len(f.actions)+1), make([]int, len(f.actions)+1)
 	for _, b := range f.narrowed[finder] {

@@ -58,7 +58,7 @@ func (t teacher) bags(recordings []*recording) (bags []bag) {
 
 // narrow finds the moment of each occurrence. A first model takes every lively clip for the action, and
 // so learns what the videos of an action share and others lack. Its best clips teach the next.
-func (t teacher) narrow(ctx context.Context, s *temporal.Stream, all []bag) ([]bag, error) {
+func (t teacher) narrow(ctx context.Context, s *temporal.Architecture, all []bag) ([]bag, error) {
 	var lively, ordinary []bag
 	for _, b := range all {
 		if b.class == len(t.actions) {
@@ -124,7 +124,7 @@ func (t teacher) halves(b bag) bag {
 }
 
 // train gives every class the same weight. Within one, a bag counts by the root of its size.
-func (t teacher) train(ctx context.Context, s *temporal.Stream, bags []bag) (*temporal.Learner, error) {
+func (t teacher) train(ctx context.Context, s *temporal.Architecture, bags []bag) (*temporal.Learner, error) {
 	totals := make([]float64, len(t.actions)+1)
 	for _, b := range bags {
 		totals[b.class] += math.Sqrt(float64(len(b.clips)))

@@ -28,7 +28,11 @@ type Trial struct {
 	// Wrong counts the videos with a missed or a false event, and Named those that classify gets right.
 	Wrong int `json:"wrong"`
 	Named int `json:"named"`
+	// Loss is the mean Brier score of the videos and their variations.
+	Loss float64 `json:"loss"`
 	eval.Report
+
+	faults, losses []float64 // of each video
 }
 
 func (r Result) String() string {
@@ -37,7 +41,7 @@ func (r Result) String() string {
 	fmt.Fprintf(&text, "%d videos, with whole %s held out in %d folds:\n\n", n, unit, r.Folds)
 	for _, t := range r.Trials {
 		taken := map[bool]string{true: "  taken"}[t.Temporal == r.Temporal]
-		fmt.Fprintf(&text, "  %-25s  events right in %d, classify right in %d%s\n", t.Temporal, n-t.Wrong, t.Named, taken)
+		fmt.Fprintf(&text, "  %-25s  events right in %d, classify right in %d, loss %.2f%s\n", t.Temporal, n-t.Wrong, t.Named, t.Loss, taken)
 	}
 	var thresholds []string
 	for _, name := range slices.Sorted(maps.Keys(r.Thresholds)) {

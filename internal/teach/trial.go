@@ -22,19 +22,27 @@ func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
 	videos := s.plain
 	slices.SortFunc(videos, func(a, b eval.Video) int { return strings.Compare(a.Name, b.Name) })
 	setup := eval.Setup{Names: t.actions, Hop: t.Config.Clip.Hop}
-	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Architecture: a, Actions: []taught.Action{{}}}})
+	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Learner: &temporal.Learner{Architecture: a}, Actions: []taught.Action{{}}}})
 	setup.Rules = slices.Repeat([]smooth.Rule{rule}, len(t.actions))
 	trial := Trial{Temporal: a.Name, Thresholds: map[string]float32{}}
-	all := slices.Concat(videos, s.varied)
+	all, takes := slices.Concat(videos, s.varied), map[string][]eval.Video{}
+	for _, v := range all {
+		takes[v.Name] = append(takes[v.Name], v)
+	}
 	for i, name := range t.actions {
 		setup.Rules[i].Threshold = safest(setup.Curve(i, all))
 		trial.Thresholds[name] = setup.Rules[i].Threshold
 	}
 	trial.Report = setup.Measure(videos)
 	for i, v := range videos {
+		trial.faults, trial.losses = append(trial.faults, 0), append(trial.losses, 0)
 		if trial.Videos[i].Faults() != "" {
-			trial.Wrong++
+			trial.faults[i], trial.Wrong = 1, trial.Wrong+1
 		}
+		for _, take := range takes[v.Name] {
+			trial.losses[i] += setup.Loss(take) / float64(len(takes[v.Name]))
+		}
+		trial.Loss += trial.losses[i] / float64(len(videos))
 		if t.named(v) == v.Action {
 			trial.Named++
 		}
@@ -70,23 +78,4 @@ func safest(curve []eval.Point) (threshold float32) {
 		}
 	}
 	return threshold
-}
-
-// cheapestOfTheBest takes the first trial that is within one standard error of the best, paired by video.
-// It must also beat all before it, or an erratic model would get in by its wider error.
-func cheapestOfTheBest(trials []Trial) Trial {
-	best, least := slices.MinFunc(trials, func(a, b Trial) int { return a.Wrong - b.Wrong }), math.MaxInt
-	for _, t := range trials {
-		differing := 0
-		for i, v := range t.Videos {
-			if (v.Faults() == "") != (best.Videos[i].Faults() == "") {
-				differing++
-			}
-		}
-		if t.Wrong < least && float64(t.Wrong-best.Wrong) <= math.Sqrt(float64(differing)) {
-			return t
-		}
-		least = min(least, t.Wrong)
-	}
-	return best
 }

@@ -87,9 +87,8 @@ def conv3d(n: Net) -> Tensor:
     return n.head(gelu(n.norm("norm", x.mean((2, 3, 4)))))
 
 
-def flow(n: Net) -> Tensor:
-    x = n.linear("conv.0", part(0, 64, 320))
-    return n.head(n.linear("conv.2", gelu(n.linear("conv.1", gelu(x)))).mean(1))
+def two_stream(n: Net) -> Tensor:
+    return regression(n) + sum(n.head(part(i, 1, cols), f"part{i}") for i, cols in [(4, COLUMNS), (5, 2080), (6, 2080)])
 
 
 def tubelets(form: Callable[[Net, Tensor], Tensor]) -> Callable[[Net], Tensor]:
@@ -111,14 +110,14 @@ def dot_product(n: Net, x: Tensor) -> Tensor:
     return n.mlp("block", x + n.linear("block.out", torch.cat([spatial, attend(q, k, v, 1).transpose(1, 2)], -1)))
 
 
-# Each architecture's last stream, and the smoothing of its labels.
+# Each architecture's network, and the smoothing of its labels.
 NETWORKS: dict[str, tuple[Callable[[Net], Tensor], float]] = {
     "change": (regression, 0),
     "linear": (regression, 0),
     "single-frame": (lambda n: n.head(part(0, FRAMES), "part0"), 0),
     "late-fusion": (late_fusion, 0.1),
     "conv3d": (conv3d, 0.1),
-    "two-stream": (flow, 0.1),
+    "two-stream": (two_stream, 0),
     "joint": (tubelets(lambda n, x: n.block("block", x.flatten(1, 2))), 0.1),
     "factorised-encoder": (tubelets(lambda n, x: n.block("temporal", n.block("spatial", x).mean(2))), 0.1),
     "factorised-self-attention": (
