@@ -2,7 +2,11 @@
 // coarse to fine.
 package flow
 
-import "tubelet/decode"
+import (
+	"encoding/binary"
+
+	"tubelet/decode"
+)
 
 const (
 	// Cell is the side of the square, in a frame's pixels, that has one vector.
@@ -48,14 +52,24 @@ func NewPicture(f *decode.Frame) *Picture {
 				}
 				continue
 			}
-			for x := range to {
-				a, b := f.Pix[3*(2*y*above+2*x):][:6], f.Pix[3*((2*y+1)*above+2*x):][:6]
-				sum := int(a[0]) + int(a[2]) + int(a[3]) + int(a[5]) + int(b[0]) + int(b[2]) + int(b[3]) + int(b[5])
-				to[x] = float32(sum+2*(int(a[1])+int(a[4])+int(b[1])+int(b[4]))) / 16
-			}
+			greyPairs(to, f.Pix[6*y*above:], f.Pix[(6*y+3)*above:])
 		}
 	}
 	return &p
+}
+
+// greyPairs averages each two by two pixels of two rows, with green counted twice. The bytes of a pair are
+// added in lanes of 16 bits, which a product then weighs and sums in its top lane.
+func greyPairs(to []float32, upper, lower []byte) {
+	const lanes = 0x00ff_00ff_00ff
+	pair := func(p []byte) uint64 {
+		return uint64(binary.LittleEndian.Uint32(p)) | uint64(binary.LittleEndian.Uint16(p[4:]))<<32
+	}
+	for x := range to {
+		a, b := pair(upper[6*x:6*x+6]), pair(lower[6*x:6*x+6])
+		rbg, grb := a&lanes+b&lanes, a>>8&lanes+b>>8&lanes
+		to[x] = float32(int32((rbg*0x0001_0001_0002_0000+grb*0x0002_0001_0001_0000)>>48)) / 16
+	}
 }
 
 // Between returns the flow from one picture to another of the same size.
@@ -82,9 +96,8 @@ func follow(from, to plane, left, top int, x, y float32) (float32, float32) {
 	var change float32
 	for r := range patch {
 		a, b := from.pix[(top+r)*from.width+left:][:patch], to.pix[(top+r)*from.width+left:][:patch]
-		for c, v := range a {
-			change += (v - b[c]) * (v - b[c])
-		}
+		two := func(c int) float32 { return (a[c]-b[c])*(a[c]-b[c]) + (a[c+1]-b[c+1])*(a[c+1]-b[c+1]) }
+		change += two(0) + two(2) + (two(4) + two(6)) // few of the sums wait for each other
 	}
 	if change < noise*noise*patch*patch {
 		return 0, 0

@@ -32,7 +32,7 @@ type scoredClip struct {
 
 // Follow returns a follower for a taught model.
 func Follow(m *taught.Model) *Follower {
-	return &Follower{score: m.Score, lasting: m.Architecture.Lasting}
+	return &Follower{score: m.Score, lasting: m.Lasting}
 }
 
 // Score takes the next clip, which ends at some time.

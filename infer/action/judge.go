@@ -31,7 +31,7 @@ func (s *Set) NewJudge(actions []int) *Judge {
 			model = place
 		case a.Taught != nil:
 			known[a.Taught], j.models = model, append(j.models, Follow(a.Taught))
-			j.observer.Needs = j.observer.With(a.Taught.Architecture.Needs)
+			j.observer.Needs = j.observer.With(a.Taught.Needs)
 		case len(a.To) > 0:
 			j.models = append(j.models, &Follower{score: s.changeScore(a), lasting: true})
 		default:

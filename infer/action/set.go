@@ -31,7 +31,7 @@ type Action struct {
 
 // Stays is how long the action's change must last for it to count. It is 0 if it leaves none.
 func (a Action) Stays() time.Duration {
-	if len(a.To) > 0 || a.Taught != nil && a.Taught.Architecture.Lasting {
+	if len(a.To) > 0 || a.Taught != nil && a.Taught.Lasting {
 		return time.Second
 	}
 	return 0

@@ -114,7 +114,7 @@ func TestTheBuiltInFallOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if a := m.Actions[0]; len(m.Actions) != 1 || a.Name != Fall || !a.Moves || !m.Architecture.Lasting {
+	if a := m.Actions[0]; len(m.Actions) != 1 || a.Name != Fall || !a.Moves || !m.Lasting {
 		t.Errorf("%+v", m.Actions)
 	}
 }

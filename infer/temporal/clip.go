@@ -140,7 +140,7 @@ func (c Clip) Still() bool { return c.Moved() < 0.001 }
 
 // Blank returns a clip of zeros with every part, for an encoder whose vectors have some width.
 func Blank(frames, width int) Clip {
-	zeros, still := make([]float32, width), make([]float32, momentCount)
+	zeros := make([]float32, width)
 	frame := &Frame{zeros, slices.Repeat([][]float32{zeros}, cells)}
 	return Clip{slices.Repeat([]*Frame{frame}, frames), make([]clipper.Motion, frames-1), zeros, Flow{zeros, still, still}}
 }

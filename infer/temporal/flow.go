@@ -20,42 +20,50 @@ const (
 type Flow struct {
 	// Mover is the mean of the patch tokens that move most.
 	Mover []float32
-	// Fine and Coarse sum up the sites of neighbouring cells, and those of every third.
+	// Fine and Coarse are the moments of sites whose cells lie one and three apart, or zeros if nothing moves.
 	Fine, Coarse []float32
 }
 
-// movement is a clip's flow less the camera's own motion. Each slice runs by field, row and column.
+// movement is a clip's flow, the camera's own motion in each field, and the cells that move besides.
 type movement struct {
-	fields, width, height int
-	x, y                  []float32
-	// speed leaves out what may be noise, and is capped.
-	speed []float32
+	fields []*flow.Field
+	drift  [][2]float32
+	moving []cell
+}
+
+// cell has a speed that leaves out what may be noise, and is capped.
+type cell struct {
+	t, y, x int
+	speed   float32
 }
 
 func observeFlow(fields []*flow.Field, frames []*infer.Encoding) Flow {
-	n := len(fields) * len(fields[0].X)
-	m := movement{len(fields), fields[0].Width, fields[0].Height, make([]float32, 0, n), make([]float32, 0, n), make([]float32, 0, n)}
-	for _, f := range fields {
+	m := movement{fields: fields}
+	for t, f := range fields {
 		driftX, driftY := median(f.X), median(f.Y)
+		m.drift = append(m.drift, [2]float32{driftX, driftY})
 		for i := range f.X {
-			x, y := f.X[i]-driftX, f.Y[i]-driftY
-			m.x, m.y, m.speed = append(m.x, x), append(m.y, y), append(m.speed, min(max(sqrt(x*x+y*y)-1, 1e-6), 10))
+			if x, y := f.X[i]-driftX, f.Y[i]-driftY; x*x+y*y > 1 {
+				m.moving = append(m.moving, cell{t, i / f.Width, i % f.Width, min(sqrt(x*x+y*y)-1, 10)})
+			}
 		}
 	}
 	centres := m.centres()
+	if centres == nil {
+		return Flow{m.mover(frames), still, still}
+	}
 	return Flow{m.mover(frames), moments(m.sites(centres, 1)), moments(m.sites(centres, 3))}
 }
+
+var still = make([]float32, momentCount)
 
 // mover weighs each patch by the square of the speed in it.
 func (m movement) mover(frames []*infer.Encoding) []float32 {
 	patches, columns := len(frames[0].Patches), frames[0].Columns
-	speeds := make([]float32, len(frames)*patches)
-	for row := range m.fields * m.height {
-		frame := (2*(row/m.height)*(len(frames)-1)/(m.fields-1) + 1) / 2
-		to := speeds[frame*patches+row%m.height*(patches/columns)/m.height*columns:]
-		for x, speed := range m.speed[row*m.width:][:m.width] {
-			to[x*columns/m.width] += speed
-		}
+	speeds := slices.Repeat([]float32{1e-4}, len(frames)*patches)
+	for _, c := range m.moving {
+		frame := (2*c.t*(len(frames)-1)/(len(m.fields)-1) + 1) / 2
+		speeds[frame*patches+c.y*(patches/columns)/m.fields[0].Height*columns+c.x*columns/m.fields[0].Width] += c.speed
 	}
 	var total float32
 	for _, speed := range speeds {
@@ -69,40 +77,41 @@ func (m movement) mover(frames []*infer.Encoding) []float32 {
 	return mean
 }
 
-// centres samples the cells evenly by speed, as most of a picture is still.
-func (m movement) centres() (cells []int) {
-	first := stack / 2 * m.width * m.height
-	speeds := m.speed[first : len(m.speed)-(stack/2-1)*m.width*m.height]
+// centres samples the cells that have a whole stack around them, evenly by speed.
+func (m movement) centres() (centres []cell) {
+	cells := slices.DeleteFunc(slices.Clone(m.moving), func(c cell) bool { return c.t < stack/2 || c.t+stack/2 > len(m.fields) })
 	var total, sum float64
-	for _, speed := range speeds {
-		total += float64(speed)
+	for _, c := range cells {
+		total += float64(c.speed)
 	}
-	for i, speed := range speeds {
-		for sum += float64(speed); sum*siteCount > total*(float64(len(cells))+0.5); {
-			cells = append(cells, first+i)
+	for _, c := range cells {
+		for sum += float64(c.speed); sum*siteCount > total*(float64(len(centres))+0.5); {
+			centres = append(centres, c)
 		}
 	}
-	return cells
+	return centres
 }
 
 // sites has a column for each site, whose cells lie some spacing apart. It is mirrored so that its centre
 // moves to the right, and scaled so that its shape counts for more than its speed.
-func (m movement) sites(centres []int, spacing int) [][]float32 {
-	area, rows := m.width*m.height, slices.Collect(slices.Chunk(make([]float32, siteSize*(siteCount+siteSize)), siteCount+siteSize))
+func (m movement) sites(centres []cell, spacing int) [][]float32 {
+	rows := slices.Collect(slices.Chunk(make([]float32, siteSize*(siteCount+siteSize)), siteCount+siteSize))
+	w, h, reach := m.fields[0].Width, m.fields[0].Height, ((window-1)*spacing+1)/2
 	compress := func(speed float32) float32 { return speed / sqrt(max(speed, -speed)+2) }
-	var site [siteSize]float32
-	for column, centre := range centres {
-		t, y, x, facing := centre/area, centre%area/m.width, centre%m.width, 1
-		if m.x[centre] < 0 {
+	site := make([]float32, siteSize)
+	for column, c := range centres {
+		facing := 1
+		if site = site[:0]; m.fields[c.t].X[c.y*w+c.x] < m.drift[c.t][0] {
 			facing = -1
 		}
-		for i := range siteSize / 2 {
-			reach := ((window-1)*spacing + 1) / 2
-			dt, dy, dx := 2*(i/(window*window))-stack/2, i/window%window*spacing-reach, i%window*spacing-reach
-			cell := (t+dt)*area + min(max(y+dy, 0), m.height-1)*m.width + min(max(x+facing*dx, 0), m.width-1)
-			site[2*i], site[2*i+1] = float32(facing)*compress(m.x[cell]+m.x[cell+area]), compress(m.y[cell]+m.y[cell+area])
+		for t := c.t - stack/2; t < c.t+stack/2; t += 2 {
+			a, b, driftX, driftY := m.fields[t], m.fields[t+1], m.drift[t][0]+m.drift[t+1][0], m.drift[t][1]+m.drift[t+1][1]
+			for i := range window * window {
+				at := min(max(c.y+i/window*spacing-reach, 0), h-1)*w + min(max(c.x+facing*(i%window*spacing-reach), 0), w-1)
+				site = append(site, float32(facing)*compress(a.X[at]+b.X[at]-driftX), compress(a.Y[at]+b.Y[at]-driftY))
+			}
 		}
-		scale := 1 / (kernel.Length(site[:]) + 3)
+		scale := 1 / (kernel.Length(site) + 3)
 		for i, v := range site {
 			rows[i][column] = scale * v
 		}
@@ -111,7 +120,7 @@ func (m movement) sites(centres []int, spacing int) [][]float32 {
 }
 
 // moments returns the Cholesky factor of the rows' products, at length one. As their root, it keeps the
-// commonest motion from drowning the rest. The rows' spare columns take a ridge, and the rows are spent.
+// commonest motion from drowning the rest. It overwrites the rows, whose spare columns take a ridge.
 func moments(rows [][]float32) []float32 {
 	level, factor := kernel.Best(), make([]float32, 0, momentCount)
 	for i, row := range rows {

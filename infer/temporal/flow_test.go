@@ -68,11 +68,11 @@ func TestFlowFindsWhatMovesAndIgnoresTheCamera(t *testing.T) {
 			}
 			return observeFlow(fields, slices.Repeat([]*infer.Encoding{frame}, 8))
 		}
-		fixed, panned, still := observe(2, 0), observe(2, 3), observe(0, 3)
+		fixed, panned, calm := observe(2, 0), observe(2, 3), observe(0, 3)
 		if !near(fixed.Mover, token) || !near(panned.Mover, token) {
 			t.Errorf("patch %d moves, but the movers are %v and %v", patch, fixed.Mover[:6], panned.Mover[:6])
 		}
-		if !near(fixed.Fine, panned.Fine) || !near(fixed.Coarse, panned.Coarse) || near(fixed.Fine, still.Fine) || !near(still.Fine, still.Coarse) {
+		if !near(fixed.Fine, panned.Fine) || !near(fixed.Coarse, panned.Coarse) || near(fixed.Fine, calm.Fine) || dot(calm.Coarse, calm.Coarse) != 0 {
 			t.Errorf("patch %d: the moments follow the camera, or not the motion", patch)
 		}
 	}

@@ -1,8 +1,8 @@
 package temporal
 
 // twoStream adds the logits of how a clip looks to those of how it moves (Simonyan and Zisserman 2014).
-// A linear layer on the second moments of stacked flow is a convolution, a square and a pooling in one,
-// and unlike a deep network it can be learned from a few dozen videos.
+// Second moments of stacked flow stand in for a convolution and its pooling, as a linear layer over them
+// can be learned from a few dozen videos.
 var twoStream = &Architecture{
 	Name: "two-stream", Needs: Needs{Actor: true, Flow: true},
 	Features: func(c Clip, _ [][]float32) Features {

@@ -88,7 +88,7 @@ func adjust(rule *smooth.Rule, a config.Action) {
 func (w *Watchlist) needsFlow() bool {
 	return slices.ContainsFunc(w.places, func(i int) bool {
 		t := w.set.Actions[i].Taught
-		return t != nil && t.Architecture.Flow
+		return t != nil && t.Flow
 	})
 }
 
