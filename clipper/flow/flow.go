@@ -119,7 +119,7 @@ func follow(from, to plane, left, top int, x, y float32) (float32, float32) {
 		alongX, alongY, left := mismatch(&template, &dx, &dy, to, float32(left)+x, float32(top)+y)
 		stepX, stepY := (yy*alongX-xy*alongY)/(xx*yy-xy*xy), (xx*alongY-xy*alongX)/(xx*yy-xy*xy)
 		switch {
-		case left <= change:
+		case left <= change || x == 0 && y == 0: // with no motion, the two differ only by rounding
 			change, x, y = left, x-stepX, y-stepY
 			if bestX, bestY = x, y; stepX*stepX+stepY*stepY < 0.01 {
 				return x, y

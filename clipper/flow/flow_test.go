@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -21,6 +22,22 @@ func TestAPictureIsTheMeanGreyOfFourPixels(t *testing.T) {
 		}
 		if got != want {
 			t.Fatalf("pixel %d is %v, want %v", i, got, want)
+		}
+	}
+}
+
+func TestEveryPatchIsFollowedWithoutAGuess(t *testing.T) {
+	waves := func(shift float64) plane {
+		p := plane{64, 64, make([]float32, 64*64)}
+		for i := range p.pix {
+			p.pix[i] = float32(128 + 60*math.Sin((float64(i%64)-shift)/2) + 60*math.Sin(float64(i/64)/2))
+		}
+		return p
+	}
+	from, to := waves(0), waves(0.7)
+	for at := 4; at < 50; at++ {
+		if x, y := follow(from, to, at, 53-at, 0, 0); math.Hypot(float64(x)-0.7, float64(y)) > 0.1 {
+			t.Errorf("the patch at %d moved by %v, %v", at, x, y)
 		}
 	}
 }

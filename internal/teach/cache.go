@@ -16,7 +16,7 @@ import (
 
 const (
 	// featureVersion rises with any change to how features are computed.
-	featureVersion = 5
+	featureVersion = 6
 	// unused is how long features are kept after they were last needed.
 	unused = 30 * 24 * time.Hour
 )
