@@ -1,6 +1,9 @@
 package eval
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // decisive is how many of the highest scores stand for a stretch of video, as an event takes a few clips.
 const decisive = 3
@@ -8,6 +11,10 @@ const decisive = 3
 // Loss is a video's Brier score: the square of how far each occurrence falls short of 1, and of how far
 // each action rises above 0 in the rest. Unlike a count of faults, it tells a near thing from a sure one.
 func (s Setup) Loss(v Video) (loss float64) {
+	highest := make([][]float32, len(v.Clips))
+	for i, c := range v.Clips {
+		highest[i] = c.Highest()
+	}
 	for action, name := range s.Names {
 		var windows []window
 		if name == v.Action {
@@ -15,8 +22,8 @@ func (s Setup) Loss(v Video) (loss float64) {
 		}
 		inside := make([][]float32, len(windows))
 		var outside []float32
-		for _, c := range v.Clips {
-			score, apart := c.Highest()[action], true
+		for n, c := range v.Clips {
+			score, apart := highest[n][action], true
 			for i, w := range windows {
 				if w.holds(c.End.Seconds()) {
 					inside[i], apart = append(inside[i], score), false
@@ -26,9 +33,9 @@ func (s Setup) Loss(v Video) (loss float64) {
 				outside = append(outside, score)
 			}
 		}
-		loss += height(outside) * height(outside)
+		loss += math.Pow(height(outside), 2)
 		for _, scores := range inside {
-			loss += (1 - height(scores)) * (1 - height(scores))
+			loss += math.Pow(1-height(scores), 2)
 		}
 	}
 	return loss
