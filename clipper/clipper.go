@@ -8,28 +8,28 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 // Clip is a run of frames of one size. Overlapping clips share their frames, so they are not to
 // be changed. A frame is repeated where the source was slower than the clip's rate.
 type Clip struct {
 	// Frames are as they were decoded, and Views is what is to be judged of them.
-	Frames []*decode.Frame
+	Frames []*video.Frame
 	Views  []View
 	// Cut says that the clip does not continue the one before it.
 	Cut bool
 }
 
 // Last is the newest frame, whose times are the clip's.
-func (c Clip) Last() *decode.Frame { return c.Frames[len(c.Frames)-1] }
+func (c Clip) Last() *video.Frame { return c.Frames[len(c.Frames)-1] }
 
 // Run makes clips until in is closed or ctx ends. It does not close out.
-func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip) error {
+func Run(ctx context.Context, in <-chan video.Frame, o Options, out chan<- Clip) error {
 	w := window{viewer: viewer{Options: o}}
 	for {
 		var clips []Clip
-		var f decode.Frame
+		var f video.Frame
 		var more bool
 		select {
 		case f, more = <-in:
@@ -57,16 +57,16 @@ func Run(ctx context.Context, in <-chan decode.Frame, o Options, out chan<- Clip
 // window holds the newest frames, one for each slot of time.
 type window struct {
 	viewer
-	frames  []*decode.Frame
-	all     []*decode.Frame // those, once each, and the ones between them
-	origin  time.Duration   // the time of slot 0
-	slot    int             // of the newest frame
-	due     float64         // the slot that ends the next clip
-	unsent  bool            // the newest frame is in no clip yet
-	started bool            // a clip has gone out since the last cut
+	frames  []*video.Frame
+	all     []*video.Frame // those, once each, and the ones between them
+	origin  time.Duration  // the time of slot 0
+	slot    int            // of the newest frame
+	due     float64        // the slot that ends the next clip
+	unsent  bool           // the newest frame is in no clip yet
+	started bool           // a clip has gone out since the last cut
 }
 
-func (w *window) add(f *decode.Frame) (clips []Clip) {
+func (w *window) add(f *video.Frame) (clips []Clip) {
 	if n := len(w.frames); n > 0 && (f.Cut || f.Width != w.frames[n-1].Width || f.Height != w.frames[n-1].Height) {
 		clips = w.flush()
 	}
@@ -103,7 +103,7 @@ func (w *window) slotOf(t time.Duration) int { return int((t + time.Millisecond)
 
 // clip stretches the frames over a whole clip if there are too few.
 func (w *window) clip() Clip {
-	c := Clip{Frames: make([]*decode.Frame, w.Frames), Cut: !w.started}
+	c := Clip{Frames: make([]*video.Frame, w.Frames), Cut: !w.started}
 	for i := range c.Frames {
 		c.Frames[i] = w.frames[i*len(w.frames)/w.Frames]
 	}

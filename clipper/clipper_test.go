@@ -9,24 +9,24 @@ import (
 	"time"
 
 	"tubelet/clipper"
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 var options = clipper.Options{Frames: 8, Length: 2 * time.Second, Hop: 500 * time.Millisecond}
 
-func frame(ms int) decode.Frame {
-	return decode.Frame{Width: 4, Height: 2, Pix: make([]byte, 24), Time: time.Duration(ms) * time.Millisecond}
+func frame(ms int) video.Frame {
+	return video.Frame{Width: 4, Height: 2, Pix: make([]byte, 24), Time: time.Duration(ms) * time.Millisecond}
 }
 
-func every(ms, to int) (frames []decode.Frame) {
+func every(ms, to int) (frames []video.Frame) {
 	for t := 0; t < to; t += ms {
 		frames = append(frames, frame(t))
 	}
 	return frames
 }
 
-func clips(o clipper.Options, frames []decode.Frame) (all []clipper.Clip) {
-	in, out := make(chan decode.Frame, len(frames)), make(chan clipper.Clip, len(frames)+1)
+func clips(o clipper.Options, frames []video.Frame) (all []clipper.Clip) {
+	in, out := make(chan video.Frame, len(frames)), make(chan clipper.Clip, len(frames)+1)
 	for _, f := range frames {
 		in <- f
 	}
@@ -53,11 +53,11 @@ func describe(all []clipper.Clip) (lines []string) {
 }
 
 func ExampleRun() {
-	frames, clips := make(chan decode.Frame), make(chan clipper.Clip)
+	frames, clips := make(chan video.Frame), make(chan clipper.Clip)
 	go func() {
 		defer close(frames)
 		for i := range 12 {
-			frames <- decode.Frame{Time: time.Duration(i) * time.Second / 4}
+			frames <- video.Frame{Time: time.Duration(i) * time.Second / 4}
 		}
 	}()
 	go func() {
@@ -79,7 +79,7 @@ func TestOddStreams(t *testing.T) {
 	resized[8].Width, resized[9].Width = 2, 2
 	restart := []string{"true [0 250 500 750 1000 1250 1500 1750]", "true [2000 2000 2000 2000 2250 2250 2250 2250]"}
 	for name, c := range map[string]struct {
-		frames []decode.Frame
+		frames []video.Frame
 		want   []string
 	}{
 		"empty":     {},
@@ -100,7 +100,7 @@ func TestClipsKeepTheirLengthAndPaceAtAnyFrameRate(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
 		period, phase := 16+r.IntN(180), r.IntN(250)
-		frames := slices.CompactFunc(every(period, 60000), func(a, b decode.Frame) bool {
+		frames := slices.CompactFunc(every(period, 60000), func(a, b video.Frame) bool {
 			return (int(a.Time.Milliseconds())+phase)/250 == (int(b.Time.Milliseconds())+phase)/250
 		})
 		all := clips(options, frames)
@@ -117,7 +117,7 @@ func TestClipsKeepTheirLengthAndPaceAtAnyFrameRate(t *testing.T) {
 
 func TestIgnoredAreasArePainted(t *testing.T) {
 	o := options
-	o.Ignore = []clipper.Box{{0.6, 0, 1, 0.5}}
+	o.Ignore = []video.Box{{0.6, 0, 1, 0.5}}
 	for i, v := range clips(o, every(250, 1))[0].Last().Pix {
 		if painted := i/3 == 2 || i/3 == 3; painted != (v != 0) {
 			t.Errorf("byte %d is %d", i, v)
@@ -126,8 +126,8 @@ func TestIgnoredAreasArePainted(t *testing.T) {
 }
 
 func TestFlowFramesLeaveTheClipsAsTheyWere(t *testing.T) {
-	sampled := func(rate int) []decode.Frame {
-		frames := slices.CompactFunc(every(40, 6000), func(a, b decode.Frame) bool {
+	sampled := func(rate int) []video.Frame {
+		frames := slices.CompactFunc(every(40, 6000), func(a, b video.Frame) bool {
 			return (a.Time.Milliseconds()+1)*int64(rate)/1000 == (b.Time.Milliseconds()+1)*int64(rate)/1000
 		})
 		for i := range frames {

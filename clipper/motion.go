@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -31,7 +31,7 @@ type change struct {
 }
 
 // compare looks at green alone, which carries most of the brightness.
-func compare(a, b *decode.Frame) change {
+func compare(a, b *video.Frame) change {
 	width, height := a.Width/motionCell, a.Height/motionCell
 	c := change{moved: make([]bool, width*height)}
 	var count, sum, squares, across float64
@@ -59,7 +59,7 @@ func compare(a, b *decode.Frame) change {
 }
 
 // regions returns the box of each part of the view that moved in the last clip, the busiest first.
-func (l *lens) regions() []Box {
+func (l *lens) regions() []video.Box {
 	width, height := l.width/motionCell, l.height/motionCell
 	counts := make([]int, width*height)
 	for _, c := range l.changes.now {
@@ -71,7 +71,7 @@ func (l *lens) regions() []Box {
 	}
 
 	type region struct {
-		box   Box
+		box   video.Box
 		cells int
 	}
 	var regions []region
@@ -79,10 +79,10 @@ func (l *lens) regions() []Box {
 		if counts[seed] == 0 {
 			continue
 		}
-		r, open := region{Box{1, 1, 0, 0}, counts[seed]}, []int{seed}
+		r, open := region{video.Box{1, 1, 0, 0}, counts[seed]}, []int{seed}
 		for counts[seed] = 0; len(open) > 0; open = open[1:] {
 			x, y, w, h := open[0]%width, open[0]/width, float64(width), float64(height)
-			r.box = Box{min(r.box[0], float64(x)/w), min(r.box[1], float64(y)/h), max(r.box[2], float64(x+1)/w), max(r.box[3], float64(y+1)/h)}
+			r.box = video.Box{min(r.box[0], float64(x)/w), min(r.box[1], float64(y)/h), max(r.box[2], float64(x+1)/w), max(r.box[3], float64(y+1)/h)}
 			for row := max(y-motionGap, 0); row <= min(y+motionGap, height-1); row++ {
 				for near := row*width + max(x-motionGap, 0); near <= row*width+min(x+motionGap, width-1); near++ {
 					if counts[near] > 0 {

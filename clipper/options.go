@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -24,7 +25,7 @@ type Options struct {
 	// Size is that of every view. Without it, views have the size of the frames.
 	Size
 	// Ignore lists the areas that are painted grey.
-	Ignore []Box
+	Ignore []video.Box
 	// Zones are views besides the whole picture, or with ZonesOnly in its place.
 	Zones     []Zone
 	ZonesOnly bool

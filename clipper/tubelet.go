@@ -1,6 +1,6 @@
 package clipper
 
-import "tubelet/decode"
+import "tubelet/video"
 
 // Cutter cuts frames into tubelets that are one frame deep, square and side by side.
 type Cutter struct {
@@ -21,7 +21,7 @@ func NewCutter(side int, mean, deviation [3]float32) *Cutter {
 
 // Cut writes one tubelet, counted in reading order, to dst: by colour, row and column, as the
 // weights of a convolution are stored.
-func (c *Cutter) Cut(f *decode.Frame, index int, dst []float32) {
+func (c *Cutter) Cut(f *video.Frame, index int, dst []float32) {
 	n, across := c.side, f.Width/c.side
 	for y := range n {
 		from := f.Pix[3*((index/across*n+y)*f.Width+index%across*n):][:3*n]

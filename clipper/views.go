@@ -5,30 +5,20 @@ import (
 	"slices"
 
 	"tubelet/clipper/flow"
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 // Zone is a named part of the picture.
 type Zone struct {
 	Name string
-	Area Box
-}
-
-// Crop is where a view looks. When a view moves it gets a new one, so what is remembered of a view's
-// pixels belongs to the address of its Crop.
-type Crop struct {
-	// ID is the view's, and stays when it moves.
-	ID int
-	// Zone is the zone that it is, or that it zooms into. It may be empty.
-	Zone string
-	Box  Box
+	Area video.Box
 }
 
 // View is a clip as seen through one crop.
 type View struct {
-	*Crop
+	*video.Crop
 	// Frames has one for each of the clip's.
-	Frames []*decode.Frame
+	Frames []*video.Frame
 	// Motion has an entry from each frame to the next.
 	Motion []Motion
 	// Covered says that closer views hold all that moves in this one.
@@ -39,20 +29,20 @@ type View struct {
 
 // lens makes a crop's views, and keeps what the next overlapping clip can use again.
 type lens struct {
-	crop          *Crop
+	crop          *video.Crop
 	width, height int
-	frames        recent[*decode.Frame]
+	frames        recent[*video.Frame]
 	pictures      recent[*flow.Picture]
 	changes       recent[change]      // by the frame that each leads to
 	fields        recent[*flow.Field] // likewise
 }
 
 // recent remembers what was made of the frames of this clip and the last.
-type recent[T any] struct{ now, before map[*decode.Frame]T }
+type recent[T any] struct{ now, before map[*video.Frame]T }
 
-func (r *recent[T]) turn() { r.now, r.before = map[*decode.Frame]T{}, r.now }
+func (r *recent[T]) turn() { r.now, r.before = map[*video.Frame]T{}, r.now }
 
-func (r *recent[T]) get(f *decode.Frame, make func() T) T {
+func (r *recent[T]) get(f *video.Frame, make func() T) T {
 	v, ok := r.now[f]
 	if !ok {
 		if v, ok = r.before[f]; !ok {
@@ -63,14 +53,14 @@ func (r *recent[T]) get(f *decode.Frame, make func() T) T {
 	return v
 }
 
-func (s Size) newLens(c Crop, f *decode.Frame) *lens {
+func (s Size) newLens(c video.Crop, f *video.Frame) *lens {
 	l := &lens{crop: &c}
 	l.width, l.height = s.Fit(c.Box, f)
 	return l
 }
 
 // Fit is the size of the view of a box of a frame.
-func (s Size) Fit(b Box, f *decode.Frame) (width, height int) {
+func (s Size) Fit(b video.Box, f *video.Frame) (width, height int) {
 	if s.Short == 0 {
 		return f.Width, f.Height
 	}
@@ -81,14 +71,14 @@ func (s Size) Fit(b Box, f *decode.Frame) (width, height int) {
 	return long(shape), long(1 / shape)
 }
 
-func (l *lens) resized(f *decode.Frame) *decode.Frame {
-	if l.crop.Box == Whole && f.Width == l.width && f.Height == l.height {
+func (l *lens) resized(f *video.Frame) *video.Frame {
+	if l.crop.Box == video.Whole && f.Width == l.width && f.Height == l.height {
 		return f
 	}
-	return l.frames.get(f, func() *decode.Frame { return l.crop.Box.Resize(f, l.width, l.height) })
+	return l.frames.get(f, func() *video.Frame { return l.crop.Box.Resize(f, l.width, l.height) })
 }
 
-func (l *lens) view(frames []*decode.Frame) View {
+func (l *lens) view(frames []*video.Frame) View {
 	l.frames.turn()
 	l.changes.turn()
 	v := View{Crop: l.crop, Motion: make([]Motion, len(frames)-1)}
@@ -101,10 +91,10 @@ func (l *lens) view(frames []*decode.Frame) View {
 }
 
 // flow spreads n fields evenly over the steps between some frames, however many the source gave.
-func (l *lens) flow(frames []*decode.Frame, n int) []*flow.Field {
+func (l *lens) flow(frames []*video.Frame, n int) []*flow.Field {
 	l.pictures.turn()
 	l.fields.turn()
-	picture := func(f *decode.Frame) *flow.Picture {
+	picture := func(f *video.Frame) *flow.Picture {
 		return l.pictures.get(f, func() *flow.Picture { return flow.NewPicture(l.resized(f)) })
 	}
 	fields := make([]*flow.Field, n)
@@ -130,10 +120,10 @@ type viewer struct {
 }
 
 // views cuts a clip's frames. All are those and the ones between them.
-func (v *viewer) views(frames, all []*decode.Frame) (views []View) {
+func (v *viewer) views(frames, all []*video.Frame) (views []View) {
 	if v.fixed == nil {
-		for id, z := range append([]Zone{{Area: Whole}}, v.Zones...) {
-			v.fixed = append(v.fixed, v.newLens(Crop{id, z.Name, z.Area}, frames[0]))
+		for id, z := range append([]Zone{{Area: video.Whole}}, v.Zones...) {
+			v.fixed = append(v.fixed, v.newLens(video.Crop{ID: id, Zone: z.Name, Box: z.Area}, frames[0]))
 		}
 	}
 	lenses := v.fixed
@@ -149,7 +139,7 @@ func (v *viewer) views(frames, all []*decode.Frame) (views []View) {
 		}
 		regions := v.fixed[0].regions()
 		zooms := v.zoom.follow(v.Options, slices.Clone(regions), frames[len(frames)-1])
-		views[0].Covered = !v.ZonesOnly && len(zooms) > 0 && !slices.ContainsFunc(regions, func(r Box) bool {
+		views[0].Covered = !v.ZonesOnly && len(zooms) > 0 && !slices.ContainsFunc(regions, func(r video.Box) bool {
 			return !slices.ContainsFunc(zooms, func(l *lens) bool { return l.crop.Box.Contains(r) })
 		})
 		for _, l := range zooms {

@@ -9,12 +9,12 @@ import (
 
 	"tubelet/clipper"
 	"tubelet/clipper/flow"
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 // scene is grey, with a chequered figure in each box.
-func scene(at time.Duration, width, height int, figures ...clipper.Box) *decode.Frame {
-	f := &decode.Frame{Width: width, Height: height, Time: at, Pix: slices.Repeat([]byte{100}, 3*width*height)}
+func scene(at time.Duration, width, height int, figures ...video.Box) *video.Frame {
+	f := &video.Frame{Width: width, Height: height, Time: at, Pix: slices.Repeat([]byte{100}, 3*width*height)}
 	for _, b := range figures {
 		left, top := int(b[0]*float64(width)), int(b[1]*float64(height))
 		for y := range int(b.Height() * float64(height)) {
@@ -27,7 +27,7 @@ func scene(at time.Duration, width, height int, figures ...clipper.Box) *decode.
 	return f
 }
 
-func film(seconds, rate int, figures func(t float64) []clipper.Box) (frames []decode.Frame) {
+func film(seconds, rate int, figures func(t float64) []video.Box) (frames []video.Frame) {
 	for i := range seconds * rate {
 		at := time.Duration(i) * time.Second / time.Duration(rate)
 		frames = append(frames, *scene(at, 1280, 720, figures(at.Seconds())...))
@@ -42,14 +42,14 @@ func sized() clipper.Options {
 }
 
 func TestResizeSamplesTheBox(t *testing.T) {
-	ramp := &decode.Frame{Width: 250, Height: 200}
+	ramp := &video.Frame{Width: 250, Height: 200}
 	for i := range 250 * 200 {
 		ramp.Pix = append(ramp.Pix, byte(i%250), byte(i/250), 255)
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 100 {
 		edge := func() float64 { return 0.1 + 0.8*r.Float64() }
-		b, width, height := clipper.Box{edge(), edge(), edge(), edge()}, 20+r.IntN(60), 20+r.IntN(60)
+		b, width, height := video.Box{edge(), edge(), edge(), edge()}, 20+r.IntN(60), 20+r.IntN(60)
 		got := b.Resize(ramp, width, height)
 		for i := range width * height {
 			x, y := 250*(b[0]+b.Width()*(float64(i%width)+0.5)/float64(width))-0.5, 200*(b[1]+b.Height()*(float64(i/width)+0.5)/float64(height))-0.5
@@ -61,12 +61,12 @@ func TestResizeSamplesTheBox(t *testing.T) {
 }
 
 func TestAZoneIsCroppedBeforeItIsScaled(t *testing.T) {
-	o, area := sized(), clipper.Box{0.5, 0.5, 0.75, 1}
+	o, area := sized(), video.Box{0.5, 0.5, 0.75, 1}
 	o.Zones, o.ZonesOnly = []clipper.Zone{{Name: "door", Area: area}}, true
 	if d := o.Decoding(); d.Short != 896 || !d.Shrink {
 		t.Errorf("%+v", d)
 	}
-	all := clips(o, film(3, 4, func(float64) []clipper.Box { return []clipper.Box{{0.49, 0.49, 0.76, 1}} }))
+	all := clips(o, film(3, 4, func(float64) []video.Box { return []video.Box{{0.49, 0.49, 0.76, 1}} }))
 	v := all[0].Views[0]
 	if f := v.Frames[0]; len(all[0].Views) != 1 || v.Zone != "door" || f.Width != 224 || f.Height != 256 || slices.Contains(f.Pix[:3*224], 100) {
 		t.Errorf("%+v at %dx%d", v.Crop, f.Width, f.Height)
@@ -77,14 +77,14 @@ func TestAZoneIsCroppedBeforeItIsScaled(t *testing.T) {
 }
 
 func TestZoomFollowsEachFigureSteadily(t *testing.T) {
-	figures := func(t float64) []clipper.Box {
+	figures := func(t float64) []video.Box {
 		t = min(t, 12)
 		walker, dancer := 0.05+t/30, 0.8+0.01*math.Sin(5*t)
-		return []clipper.Box{{walker, 0.1, walker + 0.04, 0.3}, {dancer, 0.7, dancer + 0.04, 0.9}}
+		return []video.Box{{walker, 0.1, walker + 0.04, 0.3}, {dancer, 0.7, dancer + 0.04, 0.9}}
 	}
 	o := sized()
 	o.Zoom = true
-	crops, ids := map[*clipper.Crop]int{}, map[int]bool{}
+	crops, ids := map[*video.Crop]int{}, map[int]bool{}
 	all := clips(o, film(18, 4, figures))
 	for _, c := range all[:20] {
 		for _, v := range c.Views[1:] {
@@ -111,8 +111,8 @@ func TestFlowIsInCellsASecondAtAnyRate(t *testing.T) {
 	o := sized()
 	o.Flow = true
 	for _, rate := range []int{6, 12} {
-		fields := clips(o, film(2, rate, func(t float64) []clipper.Box {
-			return []clipper.Box{{0.2 + t/20, 0.3 - t/40, 0.6 + t/20, 0.8 - t/40}}
+		fields := clips(o, film(2, rate, func(t float64) []video.Box {
+			return []video.Box{{0.2 + t/20, 0.3 - t/40, 0.6 + t/20, 0.8 - t/40}}
 		}))[0].Views[0].Flow
 		for _, f := range fields {
 			in, wantX, wantY := f.Height/2*f.Width+f.Width/2, 384.0/20/flow.Cell, -224.0/40/flow.Cell

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -31,12 +31,12 @@ type zoomed struct {
 }
 
 // follow takes the regions that moved in a clip, and its last frame.
-func (z *zoom) follow(o Options, regions []Box, source *decode.Frame) (lenses []*lens) {
+func (z *zoom) follow(o Options, regions []video.Box, source *video.Frame) (lenses []*lens) {
 	now, shape := source.Time, float64(source.Width)/float64(source.Height)
 	claimed := func(v *zoomed) bool { return v.moved == now }
 
 	// Steady views first, so that a view is never taken from motion that it holds.
-	regions = slices.DeleteFunc(regions, func(r Box) bool {
+	regions = slices.DeleteFunc(regions, func(r video.Box) bool {
 		at := slices.IndexFunc(z.views, func(v *zoomed) bool {
 			return v.crop.Box.Contains(r) && 2*frame(r, shape).Height() > v.crop.Box.Height()
 		})
@@ -46,8 +46,8 @@ func (z *zoom) follow(o Options, regions []Box, source *decode.Frame) (lenses []
 		return at >= 0
 	})
 	for _, r := range regions {
-		crop := Crop{Box: frame(r, shape)}
-		in := slices.IndexFunc(o.Zones, func(zone Zone) bool { return zone.Area.Contains(r.centre()) })
+		crop := video.Crop{Box: frame(r, shape)}
+		in := slices.IndexFunc(o.Zones, func(zone Zone) bool { return zone.Area.Contains(r.Centre()) })
 		if in >= 0 {
 			crop.Zone = o.Zones[in].Name
 		}
@@ -72,11 +72,11 @@ func (z *zoom) follow(o Options, regions []Box, source *decode.Frame) (lenses []
 }
 
 // frame returns the crop for a region of a picture of some shape: from 4:3 to 2:1, and inside the picture.
-func frame(r Box, shape float64) Box {
+func frame(r video.Box, shape float64) video.Box {
 	needed := 1.2 * r.Width() * shape // in the picture's heights
 	height := min(max(margin*r.Height(), needed/2, leastZoom*min(shape, 1)), 1)
 	width := min(max(needed, height*4/3)/shape, 1)
-	c := r.centre()
+	c := r.Centre()
 	left, top := min(max(c[0]-width/2, 0), 1-width), min(max(c[1]-height/2, 0), 1-height)
-	return Box{left, top, min(left+width, 1), min(top+height, 1)}
+	return video.Box{left, top, min(left+width, 1), min(top+height, 1)}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"tubelet/event"
 	"tubelet/publish"
 )
 
@@ -37,7 +38,7 @@ func TestEachSubscriberCatchesUpAndRepeatsNothing(t *testing.T) {
 			must(t, err)
 			defer p.Close(t.Context()) //nolint:errcheck // the test is over
 			raise := func(action string) {
-				must(t, p.Event(publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: "hall", Action: action}))
+				must(t, p.Event(event.Event{ID: event.NewID(), Type: event.Start, Camera: "hall", Action: action}))
 			}
 			for _, round := range [][2]string{{"early", "live"}, {"missed", "again"}} {
 				raise(round[0])

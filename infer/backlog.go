@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"tubelet/clipper"
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -20,9 +20,9 @@ type backlog struct {
 	live   bool
 	afresh bool // thinning would save nothing
 	clips  []waitingClip
-	newest *decode.Frame   // of all clips so far
-	taken  []*decode.Frame // the frames of the last clip taken
-	behind bool            // clips were dropped since the last turn
+	newest *video.Frame   // of all clips so far
+	taken  []*video.Frame // the frames of the last clip taken
+	behind bool           // clips were dropped since the last turn
 	shed   int
 }
 
@@ -33,8 +33,8 @@ type waitingClip struct {
 }
 
 // after returns the distinct frames that are later than last, which may be nil.
-func after(frames []*decode.Frame, last *decode.Frame) []*decode.Frame {
-	return slices.DeleteFunc(slices.Compact(slices.Clone(frames)), func(f *decode.Frame) bool { return last != nil && f.Time <= last.Time })
+func after(frames []*video.Frame, last *video.Frame) []*video.Frame {
+	return slices.DeleteFunc(slices.Compact(slices.Clone(frames)), func(f *video.Frame) bool { return last != nil && f.Time <= last.Time })
 }
 
 func (b *backlog) add(c clipper.Clip, now time.Time) {
@@ -75,7 +75,7 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 // unless the next one brings no more new frames than its own. Those are spread over the time that
 // the model has not seen, and each stands in for the dropped ones before it.
 func (b *backlog) thin(c waitingClip) clipper.Clip {
-	var last *decode.Frame
+	var last *video.Frame
 	if len(b.taken) > 0 {
 		last = b.taken[len(b.taken)-1]
 	}
@@ -83,11 +83,11 @@ func (b *backlog) thin(c waitingClip) clipper.Clip {
 	for i := range c.fresh {
 		kept = append(kept, unseen[(i+1)*len(unseen)/c.fresh-1])
 	}
-	pick := func(frames []*decode.Frame) []*decode.Frame {
-		picked := make([]*decode.Frame, len(frames))
+	pick := func(frames []*video.Frame) []*video.Frame {
+		picked := make([]*video.Frame, len(frames))
 		for i, f := range c.Frames {
-			standIn := kept[slices.IndexFunc(kept, func(k *decode.Frame) bool { return k.Time >= f.Time })]
-			picked[i] = frames[slices.IndexFunc(c.Frames, func(k *decode.Frame) bool { return k.Time >= standIn.Time })]
+			standIn := kept[slices.IndexFunc(kept, func(k *video.Frame) bool { return k.Time >= f.Time })]
+			picked[i] = frames[slices.IndexFunc(c.Frames, func(k *video.Frame) bool { return k.Time >= standIn.Time })]
 		}
 		return picked
 	}

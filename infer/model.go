@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tubelet/clipper"
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 // Input is what a model wants its clips to be.
@@ -16,8 +16,8 @@ type Input struct {
 	Frames int
 	Length time.Duration
 	clipper.Size
-	// Afresh says that a clip costs the same however many of its frames were in the one before.
-	Afresh bool
+	// Stateless says that a clip costs the same however many of its frames were in the one before.
+	Stateless bool
 }
 
 // Model recognises actions in clips.
@@ -53,7 +53,7 @@ func (w *Work) add(o Work, times int) {
 // Job is one clip of a view.
 type Job struct {
 	View   View
-	Frames []*decode.Frame
+	Frames []*video.Frame
 }
 
 // Reading is what a model saw in a clip. It may be shared, so it is not to be changed.

@@ -96,7 +96,7 @@ func (s *Scheduler) lane(ctx context.Context) {
 // Serve runs one source's clips until in is closed or ctx ends. It does not close out. A live source
 // never holds up in: it sheds the clips that have waited too long.
 func (s *Scheduler) Serve(ctx context.Context, in <-chan clipper.Clip, live bool, out chan<- Result) error {
-	views, waiting := views{model: s.model}, backlog{live: live, afresh: s.model.Input().Afresh}
+	views, waiting := views{model: s.model}, backlog{live: live, afresh: s.model.Input().Stateless}
 	t := &turn{make(chan []Job), make(chan []Reading, 1)}
 	defer close(t.jobs)
 	ctx, cancel := context.WithCancel(ctx)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"tubelet/clipper"
-	"tubelet/decode"
 	"tubelet/infer"
+	"tubelet/video"
 )
 
 // slowModel takes a fixed time, on the test's fake clock, for each frame that a view has not seen.
@@ -22,7 +22,7 @@ type slowModel struct {
 }
 
 type countingView struct {
-	last []*decode.Frame
+	last []*video.Frame
 	work infer.Work
 }
 
@@ -53,7 +53,7 @@ func (m *slowModel) Run(jobs []infer.Job) (readings []infer.Reading) {
 	return readings
 }
 
-func whole(crop *clipper.Crop, frames []*decode.Frame) clipper.Clip {
+func whole(crop *video.Crop, frames []*video.Frame) clipper.Clip {
 	return clipper.Clip{Frames: frames, Views: []clipper.View{{Crop: crop, Frames: frames}}}
 }
 
@@ -77,14 +77,14 @@ func play(t *testing.T, m *slowModel, views int, live bool, pace time.Duration, 
 			wg.Go(func() {
 				defer close(in)
 				time.Sleep(pace * time.Duration(v%5) / 5)
-				var frames []*decode.Frame
-				crop := new(clipper.Crop)
+				var frames []*video.Frame
+				crop := new(video.Crop)
 				for c := range clipsEach {
 					if c%burst == 0 {
 						time.Sleep(pace * time.Duration(burst))
 					}
 					for len(frames) < 8+2*c {
-						frames = append(frames, &decode.Frame{Time: time.Duration(len(frames)) * time.Second / 4, Arrived: time.Now()})
+						frames = append(frames, &video.Frame{Time: time.Duration(len(frames)) * time.Second / 4, Arrived: time.Now()})
 					}
 					in <- whole(crop, frames[2*c:])
 				}
@@ -151,12 +151,12 @@ func TestAViewThatLeavesDoesNotStopTheOthers(t *testing.T) {
 		go s.Run(t.Context(), 1)
 		errs := make([]error, 3) // one leaves while running, one while queued, and one stays
 		var wg sync.WaitGroup
-		for i, patience := range []time.Duration{time.Second / 2, time.Second / 4, time.Hour} {
+		for i, timeout := range []time.Duration{time.Second / 2, time.Second / 4, time.Hour} {
 			in := make(chan clipper.Clip, 1)
-			in <- whole(new(clipper.Crop), slices.Repeat([]*decode.Frame{{}}, 8))
+			in <- whole(new(video.Crop), slices.Repeat([]*video.Frame{{}}, 8))
 			close(in)
 			wg.Go(func() {
-				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				ctx, cancel := context.WithTimeout(t.Context(), timeout)
 				defer cancel()
 				errs[i] = s.Serve(ctx, in, true, make(chan infer.Result, 1))
 			})

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gorgonia.org/tensor"
+	"tubelet/video"
 
-	"tubelet/decode"
+	"gorgonia.org/tensor"
 )
 
 // Logits runs a model on one clip: uint8 RGB of shape (frames, height, width, 3), sized as the
@@ -23,7 +23,7 @@ func Logits(m Model, clip *tensor.Dense) (*tensor.Dense, error) {
 	}
 	job := Job{View: m.NewView()}
 	for pix := range slices.Chunk(clip.Materialize().(*tensor.Dense).Uint8s(), 3*width*height) {
-		job.Frames = append(job.Frames, &decode.Frame{Width: width, Height: height, Pix: pix})
+		job.Frames = append(job.Frames, &video.Frame{Width: width, Height: height, Pix: pix})
 	}
 	logits := m.Run([]Job{job})[0].Refined()
 	return tensor.New(tensor.WithShape(len(logits)), tensor.WithBacking(logits)), nil

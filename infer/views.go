@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tubelet/clipper"
+	"tubelet/video"
 )
 
 // views keeps a model's state for each crop of one source, while clips use it.
@@ -18,7 +19,7 @@ type views struct {
 
 type openView struct {
 	View
-	crop    *clipper.Crop
+	crop    *video.Crop
 	counted Work
 }
 

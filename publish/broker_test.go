@@ -19,8 +19,8 @@ import (
 	"tubelet/publish"
 )
 
-// patience only bounds a test that would otherwise hang.
-const patience = time.Minute
+// testTimeout only bounds a test that would otherwise hang.
+const testTimeout = time.Minute
 
 // anyPort keeps the embedded server off the default port.
 const anyPort = "127.0.0.1:0"
@@ -49,7 +49,7 @@ func startBroker(t *testing.T, configure ...func(*server.Options)) *broker {
 func (b *broker) start() {
 	b.server = must(server.NewServer(b.options.Clone()))
 	b.server.Start()
-	if !b.server.ReadyForConnections(patience) {
+	if !b.server.ReadyForConnections(testTimeout) {
 		b.t.Fatal("the test server did not start")
 	}
 	b.options.Port = b.server.Addr().(*net.TCPAddr).Port
@@ -94,7 +94,7 @@ func openError(t *testing.T, o publish.Options) error {
 
 func finish(t *testing.T, p *publish.Publisher) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	defer cancel()
 	check(t, p.Close(ctx))
 }
@@ -168,7 +168,7 @@ func wantError(t *testing.T, err error, part string) {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(testTimeout); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("it never came true that %s", what)
 		}

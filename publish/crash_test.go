@@ -161,7 +161,7 @@ func TestEmbeddedServerOnAFullDisk(t *testing.T) {
 	c.do("fill", "a.end")
 	for _, id := range []string{"b.start", "c.start"} {
 		c.do(id)
-		if got := must(starts.NextMsg(patience)).Header.Get("Nats-Msg-Id"); got != id {
+		if got := must(starts.NextMsg(testTimeout)).Header.Get("Nats-Msg-Id"); got != id {
 			t.Fatalf("a plain subscriber got %s, want %s", got, id)
 		}
 	}

@@ -197,7 +197,7 @@ func TestDurableConsumerMissesNothing(t *testing.T) {
 	next := func() string {
 		consumer := must(client(t, p.URL()).CreateOrUpdateConsumer(t.Context(), "TUBELET",
 			jetstream.ConsumerConfig{Durable: "alarm", FilterSubject: "tubelet.event.*.fall.start"}))
-		m := must(consumer.Next(jetstream.FetchMaxWait(patience)))
+		m := must(consumer.Next(jetstream.FetchMaxWait(testTimeout)))
 		check(t, m.DoubleAck(t.Context()))
 		return m.Headers().Get(jetstream.MsgIDHeader)
 	}

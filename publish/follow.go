@@ -108,12 +108,12 @@ func read(ctx context.Context, o Options, f Filter, subject string, yield func(j
 	}
 	defer messages.Stop()
 	defer context.AfterFunc(ctx, messages.Stop)()
-	var patience []jetstream.NextOpt
+	var waitLimit []jetstream.NextOpt
 	if f.StopAtEnd {
-		patience = append(patience, jetstream.NextMaxWait(3*timeout))
+		waitLimit = append(waitLimit, jetstream.NextMaxWait(3*timeout))
 	}
 	for ctx.Err() == nil {
-		m, err := messages.Next(patience...)
+		m, err := messages.Next(waitLimit...)
 		if err != nil {
 			return explain(o, nc, err)
 		}

@@ -61,7 +61,7 @@ func TestFollowNewEventsAcrossAnOutage(t *testing.T) {
 	send(t, p, "old.start", "old.end")
 	delivered(t, p)
 
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 	defer cancel()
 	events := make(chan publish.Event, 10)
 	var err error

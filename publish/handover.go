@@ -39,7 +39,7 @@ func (p *Publisher) EndLeftOpen(ctx context.Context, camera string, own func() b
 					last = u
 				}
 			}
-			if m, malformed := last.message(); err == nil && malformed == nil && own() {
+			if m, malformed := eventMessage(last.Event); err == nil && malformed == nil && own() {
 				err = p.ask(request{message: m, foreign: true})
 			}
 		}

@@ -34,7 +34,7 @@ func filled(tb testing.TB, events int) *Publisher {
 		}
 		for seq, phase := range []EventType{Start, Update, End} {
 			if e.Type, e.Seq = phase, seq; n < events || phase != End {
-				m, _ := e.message()
+				m, _ := eventMessage(e)
 				_, err := js.PublishMsgAsync(m.forNATS(DefaultPrefix))
 				check(err)
 			}

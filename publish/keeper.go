@@ -10,8 +10,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// choreInterval paces the report of shedding and the retry of a failed write.
-const choreInterval = 10 * time.Second
+// tickInterval paces the report of shedding and the retry of a failed write.
+const tickInterval = 10 * time.Second
 
 // keeper owns the outbox. It waits on the disk, and leaves the network to the courier.
 type keeper struct {
@@ -56,8 +56,8 @@ func (k *keeper) run(ctx context.Context, p *Publisher) {
 
 // serve returns after Close, when the outbox is empty or the time is up.
 func (k *keeper) serve(p *Publisher, c *courier) (err error) {
-	chores := time.NewTicker(choreInterval)
-	defer chores.Stop()
+	tick := time.NewTicker(tickInterval)
+	defer tick.Stop()
 	closing, inFlight := p.closing, false
 	for {
 		if k.courier == nil {
@@ -95,7 +95,7 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 			}
 			k.brokerChanged(fault)
 		case p.health <- k.health():
-		case <-chores.C:
+		case <-tick.C:
 			k.save()
 			k.logShed()
 		case deadline := <-closing:

@@ -155,7 +155,7 @@ func TestTLS(t *testing.T) {
 	files := selfSigned(t)
 	b := startBroker(t, func(o *server.Options) {
 		o.TLSConfig = must(server.GenTLSConfig(&server.TLSConfigOpts{CertFile: files.Cert, KeyFile: files.Key, CaFile: files.CA, Verify: true}))
-		o.TLSVerify, o.TLSTimeout = true, patience.Seconds()
+		o.TLSVerify, o.TLSTimeout = true, testTimeout.Seconds()
 	})
 	wantRoundTrip(t, publish.Options{URL: b.url, TLS: files})
 	wantError(t, openError(t, publish.Options{URL: b.url, TLS: selfSigned(t)}), "check the CA")

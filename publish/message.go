@@ -55,7 +55,7 @@ func (m message) forNATS(prefix string) *nats.Msg {
 	}
 }
 
-func (e Event) message() (message, error) {
+func eventMessage(e Event) (message, error) {
 	camera, err := token("camera", e.Camera)
 	if err != nil {
 		return message{}, err
@@ -87,7 +87,7 @@ func (e Event) message() (message, error) {
 	})
 }
 
-func (s Status) message() (message, error) {
+func statusMessage(s Status) (message, error) {
 	camera, err := token("camera", s.Camera)
 	if err != nil {
 		return message{}, err
@@ -102,7 +102,7 @@ func (s Status) message() (message, error) {
 	})
 }
 
-func (s Scores) message() (message, error) {
+func scoresMessage(s Scores) (message, error) {
 	camera, err := token("camera", s.Camera)
 	if err != nil {
 		return message{}, err
@@ -117,7 +117,7 @@ func (s Scores) message() (message, error) {
 	})
 }
 
-func (h Heartbeat) message() (message, error) {
+func heartbeatMessage(h Heartbeat) (message, error) {
 	worker, err := token("worker", h.Worker)
 	if err != nil {
 		return message{}, err

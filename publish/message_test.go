@@ -24,7 +24,7 @@ func TestMessagesOnTheWire(t *testing.T) {
 
 	want := func(definition, subject, kind, payload string) *nats.Msg {
 		t.Helper()
-		m := must(sub.NextMsg(patience))
+		m := must(sub.NextMsg(testTimeout))
 		if m.Subject != subject || string(m.Data) != payload {
 			t.Errorf("got  %s %s\nwant %s %s", m.Subject, m.Data, subject, payload)
 		}

@@ -101,7 +101,7 @@ func (o *outbox) end(last message, reason Reason) error {
 	if e.StartS != nil {
 		e.EndS = new(*e.StartS + e.EndedAt.Sub(e.StartedAt).Seconds())
 	}
-	m, err := e.message()
+	m, err := eventMessage(e)
 	if err != nil {
 		return err
 	}

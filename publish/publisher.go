@@ -47,17 +47,17 @@ func (p *Publisher) URL() string { return p.options.URL }
 // It fails only for a malformed event, for one out of turn, such as a second
 // end, and after Close. An outage or a full disk shows in the log and in
 // [Publisher.Health]. An At left zero means now.
-func (p *Publisher) Event(e Event) error { return p.store(e.message()) }
+func (p *Publisher) Event(e Event) error { return p.store(eventMessage(e)) }
 
 // Status queues s for the stream, in order with the events.
-func (p *Publisher) Status(s Status) error { return p.store(s.message()) }
+func (p *Publisher) Status(s Status) error { return p.store(statusMessage(s)) }
 
 // Scores sends s to those who listen now. It is dropped if it is malformed, or
 // if the server is away or slow.
-func (p *Publisher) Scores(s Scores) { p.offer(s.message()) }
+func (p *Publisher) Scores(s Scores) { p.offer(scoresMessage(s)) }
 
 // Heartbeat sends h on the same terms as [Publisher.Scores].
-func (p *Publisher) Heartbeat(h Heartbeat) { p.offer(h.message()) }
+func (p *Publisher) Heartbeat(h Heartbeat) { p.offer(heartbeatMessage(h)) }
 
 // Health returns the present state of delivery.
 func (p *Publisher) Health() Health {

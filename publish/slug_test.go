@@ -12,27 +12,6 @@ import (
 	"tubelet/publish"
 )
 
-func TestSlug(t *testing.T) {
-	for name, want := range map[string]string{
-		"lobby.1":                  "lobby-1",
-		"punching person (boxing)": "punching-person-boxing",
-		" -Back_Door- ":            "back_door",
-		"a.*.>":                    "a",
-		"K\u00fcche":               "k\u00fcche",
-		"Ku\u0308che":              "k\u00fcche",
-		"ВХОД 2":                   "вход-2",
-		"玄関、東":                     "玄関-東",
-		"रसोई घर":                  "रसोई-घर",
-		"a\xffb":                   "a-b",
-		"❤️ ...":                   "",
-		strings.Repeat("é", 300):   strings.Repeat("é", 256),
-	} {
-		if got := publish.Slug(name); got != want {
-			t.Errorf("Slug(%q) = %q, want %q", name, got, want)
-		}
-	}
-}
-
 func TestAnyNameMakesOneToken(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		check(t, seed.Value.Set("1"))
@@ -58,7 +37,7 @@ func TestAnyNameMakesOneToken(t *testing.T) {
 		} else if nameless {
 			return
 		}
-		if got, want := must(sub.NextMsg(patience)).Subject, "site.a.event."+camera+"."+action+".start"; got != want {
+		if got, want := must(sub.NextMsg(testTimeout)).Subject, "site.a.event."+camera+"."+action+".start"; got != want {
 			t.Fatalf("got subject %q, want %q", got, want)
 		}
 	})

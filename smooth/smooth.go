@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/clipper"
+	"tubelet/video"
 )
 
 // span is how far back clips are averaged: three of them at the default hop.
@@ -41,7 +41,7 @@ func (c Clip) Highest() []float32 {
 
 // View is what was seen through one crop.
 type View struct {
-	clipper.Crop
+	video.Crop
 	// Scores are from 0 to 1, one for each rule.
 	Scores []float32
 }

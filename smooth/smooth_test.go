@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"tubelet/clipper"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 const hop = 500 * time.Millisecond
 
-var whole = clipper.Crop{Box: clipper.Whole}
+var whole = video.Crop{Box: video.Whole}
 
 func clip(i int, score float32) smooth.Clip {
 	start := time.Duration(i) * hop
@@ -102,7 +102,7 @@ func TestOccurrences(t *testing.T) {
 }
 
 func TestViewsThatOverlapShareAnEvent(t *testing.T) {
-	crops := []clipper.Crop{whole, {ID: 1, Zone: "left", Box: clipper.Box{0, 0, 0.4, 1}}, {ID: 2, Zone: "right", Box: clipper.Box{0.6, 0, 1, 1}}}
+	crops := []video.Crop{whole, {ID: 1, Zone: "left", Box: video.Box{0, 0, 0.4, 1}}, {ID: 2, Zone: "right", Box: video.Box{0.6, 0, 1, 1}}}
 	for _, c := range []struct{ name, whole, left, right, want string }{
 		{"the whole alone", "99990000000", "00000000000", "00000000000", "start: end:"},
 		{"both at once", "99990000000", "99990000000", "00000000000", "start:left end:left"},

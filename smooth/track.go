@@ -3,7 +3,7 @@ package smooth
 import (
 	"time"
 
-	"tubelet/clipper"
+	"tubelet/video"
 )
 
 const (
@@ -61,7 +61,7 @@ type Change struct {
 	// Track tells apart events that are open at once.
 	Track int
 	// Crop is the smallest view that has seen it.
-	clipper.Crop
+	video.Crop
 	Phase       Phase
 	Score, Peak float32
 	// Start and End are the stream's times between which the action has been seen.
@@ -89,7 +89,7 @@ type track struct {
 }
 
 // see takes the views of a clip that overlap the track, smallest first.
-func (t *track) see(crop clipper.Crop, s sighting) {
+func (t *track) see(crop video.Crop, s sighting) {
 	if crop.ID == t.event.ID || s.starts() && !t.starts() && (!t.open || !crop.Box.Contains(t.event.Box)) {
 		t.event.Crop = crop
 	}

@@ -14,6 +14,7 @@ import (
 	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/infer"
+	"tubelet/video"
 )
 
 // Video is a row of a folder's index.tsv, whose columns are file, label and group. Videos of one
@@ -53,7 +54,7 @@ func Index(dir string, sets ...string) ([]Video, error) {
 // Clips decodes a video at the default hop.
 func (v Video) Clips(in infer.Input) (all []clipper.Clip, err error) {
 	ctx, o := context.Background(), clipper.Options{Frames: in.Frames, Length: in.Length, Hop: time.Second / 2, Size: in.Size}
-	frames, clips := make(chan decode.Frame), make(chan clipper.Clip)
+	frames, clips := make(chan video.Frame), make(chan clipper.Clip)
 	go func() {
 		defer close(frames)
 		err = decode.File(ctx, v.Path, o.Decoding(), frames)

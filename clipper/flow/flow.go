@@ -5,7 +5,7 @@ package flow
 import (
 	"encoding/binary"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -36,7 +36,7 @@ type plane struct {
 }
 
 // NewPicture prepares a frame whose sides are at least 128 pixels.
-func NewPicture(f *decode.Frame) *Picture {
+func NewPicture(f *video.Frame) *Picture {
 	var p Picture
 	width, height := f.Width, f.Height
 	for l := range p {

@@ -5,11 +5,11 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 func TestAPictureIsTheMeanGreyOfFourPixels(t *testing.T) {
-	f, r := &decode.Frame{Width: 131, Height: 128, Pix: make([]byte, 3*131*128)}, rand.New(rand.NewPCG(1, 2))
+	f, r := &video.Frame{Width: 131, Height: 128, Pix: make([]byte, 3*131*128)}, rand.New(rand.NewPCG(1, 2))
 	for i := range f.Pix {
 		f.Pix[i] = byte(min(r.IntN(400), 255))
 	}

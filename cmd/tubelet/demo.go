@@ -13,12 +13,12 @@ import (
 
 	"github.com/pkg/browser"
 
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/site"
 	"tubelet/internal/window"
-	"tubelet/publish"
 )
 
 type demoCommand struct {
@@ -87,7 +87,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	defer stop()
 	started, ended := make(chan *pipeline.Watcher, 1), make(chan error, 1)
 	s := site.Site{
-		Load: load, Demo: true, Log: slog.Default(), Progress: os.Stderr, OnEvent: func(e publish.Event) { _ = printEvent(e, c.JSON) },
+		Load: load, Demo: true, Log: slog.Default(), Progress: os.Stderr, OnEvent: func(e event.Event) { _ = printEvent(e, c.JSON) },
 		OnStart: func(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs, w *pipeline.Watcher) {
 			announce(cfg, r, o, w)
 			if started <- w; !c.NoOpen && !c.Window && o.Web != nil {

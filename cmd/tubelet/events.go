@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/pipeline"
 	"tubelet/publish"
 )
@@ -34,7 +35,7 @@ func (c *eventsCommand) Run(ctx context.Context) error {
 	if c.Since != 0 {
 		filter.Replay, filter.Since = false, time.Now().Add(-c.Since.Abs())
 	}
-	return publish.Follow(ctx, options, filter, func(e publish.Event, raw []byte) error {
+	return publish.Follow(ctx, options, filter, func(e event.Event, raw []byte) error {
 		if c.JSON { // as it came, with the fields of later releases
 			_, err := fmt.Printf("%s\n", raw)
 			return err

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"tubelet/bench/footage"
+	"tubelet/event"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 func realVideos(t *testing.T, sets ...string) []footage.Video {
@@ -49,8 +49,8 @@ func raised(t *testing.T, videos []footage.Video) [][]string {
 	for i, v := range videos {
 		args = append(args, fmt.Sprintf("%d=%s", i, v.Path))
 	}
-	for _, e := range lines[publish.Event](t, args...) {
-		if i, _ := strconv.Atoi(e.Camera); e.Type == publish.Start {
+	for _, e := range lines[event.Event](t, args...) {
+		if i, _ := strconv.Atoi(e.Camera); e.Type == event.Start {
 			actions[i] = append(actions[i], e.Action)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"tubelet/event"
 	"tubelet/infer/xclip"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
 )
 
 // asProgram makes the test binary behave as tubelet.
@@ -149,9 +149,9 @@ func (r *running) console() string {
 }
 
 // events are those printed so far, with --json.
-func (r *running) events() (events []publish.Event) {
+func (r *running) events() (events []event.Event) {
 	for line := range strings.Lines(r.out.String()) {
-		if e := (publish.Event{}); json.Unmarshal([]byte(line), &e) == nil {
+		if e := (event.Event{}); json.Unmarshal([]byte(line), &e) == nil {
 			events = append(events, e)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"tubelet/decode"
 	"tubelet/internal/testcam"
+	"tubelet/video"
 )
 
 func TestTheDemoScoresTypedWordsOnTheBrowsersCamera(t *testing.T) {
@@ -52,7 +52,7 @@ func TestThreeRecordingsTeachAnActionOnTheSpot(t *testing.T) {
 	var acting atomic.Bool
 	go func() {
 		for n, tick := 0, time.Tick(125*time.Millisecond); t.Context().Err() == nil; n++ {
-			f := decode.Frame{Width: 224, Height: 224, Pix: bytes.Repeat([]byte{90, 110, 100}, 224*224)}
+			f := video.Frame{Width: 224, Height: 224, Pix: bytes.Repeat([]byte{90, 110, 100}, 224*224)}
 			for y := 20; y < 200; y++ {
 				if acting.Load() {
 					copy(f.Pix[3*(224*y+20+25*(n%6)):], bytes.Repeat([]byte{250, 220, 0}, 50))

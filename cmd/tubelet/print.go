@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/terminal"
-	"tubelet/publish"
 )
 
 // outliveOutput makes writing to a closed pipe an error, and not the end of the program.
@@ -24,15 +24,15 @@ func printResult(r fmt.Stringer, asJSON bool) error {
 }
 
 // printEvent gives people a line for each start and end, and programs one for each message.
-func printEvent(e publish.Event, asJSON bool) error {
+func printEvent(e event.Event, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(os.Stdout).Encode(e)
 	}
-	if e.Type == publish.Update {
+	if e.Type == event.Update {
 		return nil
 	}
 	at, offset, rest := e.StartedAt, e.StartS, fmt.Sprintf("score %.2f", e.Score)
-	if e.Type == publish.End {
+	if e.Type == event.End {
 		at, offset = e.EndedAt, e.EndS
 		rest = fmt.Sprintf("peak %.2f, %.1f s, %s", e.Peak, e.EndedAt.Sub(e.StartedAt).Seconds(), e.Reason)
 	}

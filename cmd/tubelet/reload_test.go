@@ -14,8 +14,8 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
+	"tubelet/event"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
 )
 
 func (r *running) story() (story []string) {
@@ -117,7 +117,7 @@ func TestHomeAssistantGetsASensorForEachCameraAndAction(t *testing.T) {
 	await(sensor.Availability[1].Topic, "online")
 	await(sensor.State, "ON")
 	await(sensor.State, "OFF")
-	await(sensor.Attributes, string(publish.ReasonEnded))
+	await(sensor.Attributes, string(event.ReasonEnded))
 
 	await(discovery+"--53339860_red/config", "двор/#")
 	await("tubelet/home/worker/box/--53339860", "offline")

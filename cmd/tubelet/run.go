@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/annotate"
 	"tubelet/internal/cluster"
@@ -17,7 +18,6 @@ import (
 	"tubelet/internal/pipeline"
 	"tubelet/internal/site"
 	"tubelet/internal/wholefile"
-	"tubelet/publish"
 	"tubelet/smooth"
 )
 
@@ -34,7 +34,7 @@ func (c *runCommand) load() (config.Config, error) {
 	switch cfg.Cluster = c.Cluster; {
 	case err != nil:
 		return cfg, err
-	case c.Worker != "" && publish.Slug(c.Worker) == "" || c.Capacity < 0 || c.Capacity > 1000:
+	case c.Worker != "" && event.Slug(c.Worker) == "" || c.Capacity < 0 || c.Capacity > 1000:
 		err = errors.New("--worker needs a letter or a digit, and --capacity is from 1 to 1000")
 	case c.Cluster != "":
 		err = c.checkCluster(cfg)
@@ -88,7 +88,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	s := site.Site{
 		Load: c.load, File: c.Config, OwnCameras: len(c.Sources) > 0, OwnActions: c.hasActions(), Worker: c.Worker, Capacity: c.Capacity,
 		Log: slog.Default(), Progress: os.Stderr, OnStart: announce,
-		OnEvent: func(e publish.Event) {
+		OnEvent: func(e event.Event) {
 			events++
 			progress.Clear()
 			_ = printEvent(e, c.JSON) // a full or closed output must not stop the publishing

@@ -14,9 +14,9 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
+	"tubelet/event"
 	"tubelet/internal/bench"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
 )
 
 // subscribe returns a function that waits for the next message on a subject.
@@ -64,8 +64,8 @@ func TestAClosedOutputStopsNoCamera(t *testing.T) {
 	}, func() string { return "an update" })
 }
 
-func withoutUpdates(events []publish.Event) []publish.Event {
-	return slices.DeleteFunc(events, func(e publish.Event) bool { return e.Type == publish.Update })
+func withoutUpdates(events []event.Event) []event.Event {
+	return slices.DeleteFunc(events, func(e event.Event) bool { return e.Type == event.Update })
 }
 
 func TestAnRTSPCameraReachesAPlainSubscriber(t *testing.T) {
@@ -84,21 +84,21 @@ actions:
 nats: {listen: %q}`, camera.URL(0), freeAddress(t), red, address))
 	startLive(t, "--config", config)
 
-	starts := subscribe[publish.Event](t, address, "tubelet.event.front-door.red-alert.start")
-	ends := subscribe[publish.Event](t, address, "tubelet.event.front-door.red-alert.end")
-	scores := subscribe[publish.Scores](t, address, "tubelet.score.front-door")
-	beats := subscribe[publish.Heartbeat](t, address, "tubelet.worker.*.heartbeat")
+	starts := subscribe[event.Event](t, address, "tubelet.event.front-door.red-alert.start")
+	ends := subscribe[event.Event](t, address, "tubelet.event.front-door.red-alert.end")
+	scores := subscribe[event.Scores](t, address, "tubelet.score.front-door")
+	beats := subscribe[event.Heartbeat](t, address, "tubelet.worker.*.heartbeat")
 	start, end := starts(), ends()
-	if start.Camera != "Front door" || start.StartS != nil || end.ID != start.ID || end.Reason != publish.ReasonEnded || !end.EndedAt.After(end.StartedAt) {
+	if start.Camera != "Front door" || start.StartS != nil || end.ID != start.ID || end.Reason != event.ReasonEnded || !end.EndedAt.After(end.StartedAt) {
 		t.Errorf("start %+v, end %+v", start, end)
 	}
 	if s := scores(); len(s.Top) != 2 {
 		t.Errorf("scores %+v", s)
 	}
-	if b := beats(); b.Cameras["Front door"] != publish.Online || b.Cameras["dead"] != publish.Offline {
+	if b := beats(); b.Cameras["Front door"] != event.Online || b.Cameras["dead"] != event.Offline {
 		t.Errorf("heartbeat %+v", b)
 	}
-	if stored := withoutUpdates(lines[publish.Event](t, "events", "--replay", "--config", config)); !slices.Equal(stored, []publish.Event{start, end}) {
+	if stored := withoutUpdates(lines[event.Event](t, "events", "--replay", "--config", config)); !slices.Equal(stored, []event.Event{start, end}) {
 		t.Errorf("replayed %+v", stored)
 	}
 }
@@ -113,15 +113,15 @@ func TestOpenEventsEndWithTheirCause(t *testing.T) {
 			must(t, err)
 			defer camera.Close()
 			url := broker(t)
-			ends := subscribe[publish.Event](t, url, "tubelet.event.*.*.end")
-			loopStarts := subscribe[publish.Event](t, url, "tubelet.event.loop.*.start")
+			ends := subscribe[event.Event](t, url, "tubelet.event.*.*.end")
+			loopStarts := subscribe[event.Event](t, url, "tubelet.event.loop.*.start")
 			cmd := startLive(t, "--nats", url, "--action", red, "--loop", "loop="+video, "lost="+camera.URL(0))
-			if e := ends(); e.Camera != "lost" || e.Reason != publish.ReasonCameraLost {
+			if e := ends(); e.Camera != "lost" || e.Reason != event.ReasonCameraLost {
 				t.Errorf("%+v", e)
 			}
 			start := loopStarts()
 			must(t, cmd.Process.Signal(signal))
-			if e := ends(); e.ID != start.ID || e.Reason != publish.ReasonShutdown {
+			if e := ends(); e.ID != start.ID || e.Reason != event.ReasonShutdown {
 				t.Errorf("%+v", e)
 			}
 			must(t, cmd.Wait())
@@ -132,10 +132,10 @@ func TestOpenEventsEndWithTheirCause(t *testing.T) {
 func TestFilesArePrintedAndPublished(t *testing.T) {
 	t.Parallel()
 	url := broker(t)
-	printed := lines[publish.Event](t, "run", "--nats", url, "--model", modelDir, "--action", red, "--action", "riding a bike, fast",
+	printed := lines[event.Event](t, "run", "--nats", url, "--model", modelDir, "--action", red, "--action", "riding a bike, fast",
 		"middle="+colours(t, 4, 9, 15), "tail="+colours(t, 4, 9, 8), "never="+colours(t, 8, 9, 4))
-	byTime := func(a, b publish.Event) int { return strings.Compare(a.Camera+a.ID, b.Camera+b.ID) }
-	stored := lines[publish.Event](t, "events", "--replay", "--nats", url)
+	byTime := func(a, b event.Event) int { return strings.Compare(a.Camera+a.ID, b.Camera+b.ID) }
+	stored := lines[event.Event](t, "events", "--replay", "--nats", url)
 	slices.SortStableFunc(printed, byTime)
 	slices.SortStableFunc(stored, byTime)
 	if a, b := fmt.Sprint(len(printed), printed[0].ID), fmt.Sprint(len(stored), stored[0].ID); a != b {
@@ -144,7 +144,7 @@ func TestFilesArePrintedAndPublished(t *testing.T) {
 	var got []string
 	for _, e := range withoutUpdates(printed) {
 		got = append(got, fmt.Sprint(e.Camera, " ", e.Type, " ", e.Reason))
-		if math.Abs(*e.StartS-4) > 1 || e.Type == publish.End && math.Abs(*e.EndS-8.5) > 1.5 {
+		if math.Abs(*e.StartS-4) > 1 || e.Type == event.End && math.Abs(*e.EndS-8.5) > 1.5 {
 			t.Errorf("%s is not at the red seconds: from %v", e.Camera, *e.StartS)
 		}
 	}
@@ -164,7 +164,7 @@ cameras:
 actions:
   red: {describe: %[2]s}
   slow: {describe: %[2]s, min_duration: 10s}`, colours(t, 3, 7, 8), red))
-	events := withoutUpdates(lines[publish.Event](t, "run", "--config", config))
+	events := withoutUpdates(lines[event.Event](t, "run", "--config", config))
 	if len(events) != 2 || events[0].Camera != "plain" || events[0].Action != "red" {
 		t.Errorf("%+v", events)
 	}
@@ -174,7 +174,7 @@ func TestALightingChangeIsNoEvent(t *testing.T) {
 	t.Parallel()
 	path := t.TempDir() + "/night.mp4"
 	must(t, testcam.Make(path, "-f lavfi -i smptehdbars=s=320x180:r=10:d=12,noise=alls=8:allf=t,eq=brightness=-0.3:saturation=0:enable='between(t,4,8)' -pix_fmt yuv420p"))
-	if events := lines[publish.Event](t, "run", path); len(events) > 0 {
+	if events := lines[event.Event](t, "run", path); len(events) > 0 {
 		t.Errorf("%+v", events)
 	}
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"tubelet/event"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
 )
 
 var (
@@ -242,28 +242,28 @@ func (s *soak) settle() usage {
 
 // audit holds the stream against itself, and against what the programs printed.
 func (s *soak) audit() {
-	lives, reasons := map[string][]publish.Event{}, map[publish.Reason]int{}
-	for _, e := range lines[publish.Event](s.T, "events", "--replay", "--nats", s.broker.ClientURL()) {
+	lives, reasons := map[string][]event.Event{}, map[event.Reason]int{}
+	for _, e := range lines[event.Event](s.T, "events", "--replay", "--nats", s.broker.ClientURL()) {
 		lives[e.ID] = append(lives[e.ID], e)
 	}
 	for id, life := range lives {
 		last := len(life) - 1
 		reasons[life[last].Reason]++
 		for i, e := range life {
-			if (e.Type == publish.Start) != (i == 0) || (e.Type == publish.End) != (i == last) || e.Seq != i {
+			if (e.Type == event.Start) != (i == 0) || (e.Type == event.End) != (i == last) || e.Seq != i {
 				s.Errorf("event %s: message %d of %d is %s %d", id, i, len(life), e.Type, e.Seq)
 			}
 		}
 	}
 	for line := range strings.Lines(s.printed + s.program.out.String()) {
-		var e publish.Event
+		var e event.Event
 		must(s.T, json.Unmarshal([]byte(line), &e))
 		if !slices.Contains(lives[e.ID], e) {
 			s.Errorf("lost: %s", line)
 		}
 	}
 	s.Logf("%d events, ended by %v", len(lives), reasons)
-	if reasons[publish.ReasonEnded] == 0 || reasons[publish.ReasonCameraLost] == 0 || reasons[publish.ReasonRestart] == 0 {
+	if reasons[event.ReasonEnded] == 0 || reasons[event.ReasonCameraLost] == 0 || reasons[event.ReasonRestart] == 0 {
 		s.Error("the faults did not meet any open events")
 	}
 }

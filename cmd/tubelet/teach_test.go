@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"tubelet/event"
 	"tubelet/internal/eval"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/teach"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
 )
 
 // film makes 9 s of a pattern that first paces about, which is its largest motion. If drop is not 0,
@@ -46,7 +46,7 @@ func TestATaughtActionIsFoundInNewVideos(t *testing.T) {
 	if o.code != 0 || !strings.Contains(o.stderr, "broken.mp4") || !strings.Contains(o.stdout, "3 of 3") {
 		t.Fatalf("%+v", o)
 	}
-	events := withoutUpdates(lines[publish.Event](t, "run", "--taught", file, dropping, pacing))
+	events := withoutUpdates(lines[event.Event](t, "run", "--taught", file, dropping, pacing))
 	if len(events) != 2 || events[0].Camera != "a" || events[0].Action != "drop" || *events[0].StartS < 3.5 {
 		t.Errorf("%+v", events)
 	}
@@ -106,8 +106,8 @@ cameras:
   zoomed: {url: %[1]q, zoom: auto}
 actions: {red: {describe: %[2]s, threshold: 0.25}}`, video, red))
 	var got []string
-	for _, e := range lines[publish.Event](t, "run", "--config", config) {
-		if e.Type == publish.Start {
+	for _, e := range lines[event.Event](t, "run", "--config", config) {
+		if e.Type == event.Start {
 			got = append(got, fmt.Sprintf("%s %s %.1f,%.1f", e.Camera, e.Zone, (e.Box[0]+e.Box[2])/2, (e.Box[1]+e.Box[3])/2))
 		}
 	}

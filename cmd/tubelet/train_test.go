@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"tubelet/event"
 	"tubelet/internal/eval"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/teach"
 	"tubelet/internal/testcam"
 	"tubelet/internal/train"
-	"tubelet/publish"
 )
 
 // bars films bars that slide across or down, in a folder for each.
@@ -67,7 +67,7 @@ func TestATrainedModelServesEveryCommand(t *testing.T) {
 	if r := lines[eval.Ranking](t, "eval", trial, "--model", model, "--views", "3x2")[0]; r.Top1 != 1 || r.Videos != 2 || r.MultiplyAdds == 0 {
 		t.Errorf("%+v", r)
 	}
-	if events := withoutUpdates(lines[publish.Event](t, "run", "--model", model, down, colours(t, 0, 3, 3))); len(events) != 2 || events[0].Action != "down" {
+	if events := withoutUpdates(lines[event.Event](t, "run", "--model", model, down, colours(t, 0, 3, 3))); len(events) != 2 || events[0].Action != "down" {
 		t.Errorf("a still picture and one action gave %+v", events)
 	}
 	taught := filepath.Join(t.TempDir(), "taught.safetensors")
@@ -116,9 +116,9 @@ func TestMeasureATrainedModelOnCameras(t *testing.T) {
 	eventually(t, func() bool { return strings.Count(cmd.log.String(), "not_found") == len(videos) }, cmd.log.String)
 	right, others := 0, []string(nil)
 	for _, e := range cmd.events() {
-		if e.Type == publish.Start && e.Action == e.Camera {
+		if e.Type == event.Start && e.Action == e.Camera {
 			right++
-		} else if e.Type == publish.Start {
+		} else if e.Type == event.Start {
 			others = append(others, e.Action+" for "+e.Camera)
 		}
 	}

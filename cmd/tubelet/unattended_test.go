@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/check"
 	"tubelet/internal/notify"
 	"tubelet/internal/testcam"
@@ -153,7 +154,7 @@ notify: [{url: %[5]q, actions: [yoga]}, {url: "http://%[2]s/"}]`, camera.URL(0),
 			t.Errorf("%s: got %q, want %q", part, got[part], want)
 		}
 	}
-	stored := lines[publish.Event](t, "events", "--replay", "--nats", server)
+	stored := lines[event.Event](t, "events", "--replay", "--nats", server)
 	if len(stored) != 2 || !stored[0].Test || !stored[1].Test || len(notices) != 1 || !(<-notices).Event.Test {
 		t.Errorf("stored %+v", stored)
 	}

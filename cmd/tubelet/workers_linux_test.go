@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"tubelet/event"
 	"tubelet/internal/cluster"
 	"tubelet/internal/testcam"
 	"tubelet/publish"
@@ -181,10 +182,10 @@ func TestAClusterOutlivesItsWorkersAndItsLeader(t *testing.T) {
 	workers["a"].stop(t)
 	workers["b"].stop(t)
 
-	stored, open := map[string]int{}, map[string]publish.Event{}
-	events := lines[publish.Event](t, "events", "--replay", "--nats", url)
+	stored, open := map[string]int{}, map[string]event.Event{}
+	events := lines[event.Event](t, "events", "--replay", "--nats", url)
 	for _, e := range events {
-		if stored[e.ID+string(e.Type)]++; e.Type == publish.Update && stored[e.ID+"end"] > 0 {
+		if stored[e.ID+string(e.Type)]++; e.Type == event.Update && stored[e.ID+"end"] > 0 {
 			t.Errorf("an update follows its end: %+v", e)
 		}
 	}
@@ -195,15 +196,15 @@ func TestAClusterOutlivesItsWorkersAndItsLeader(t *testing.T) {
 			}
 		}
 	}
-	ends := slices.DeleteFunc(events, func(e publish.Event) bool { return e.Type != publish.End })
-	slices.SortFunc(ends, func(a, b publish.Event) int { return a.StartedAt.Compare(b.StartedAt) })
+	ends := slices.DeleteFunc(events, func(e event.Event) bool { return e.Type != event.End })
+	slices.SortFunc(ends, func(a, b event.Event) int { return a.StartedAt.Compare(b.StartedAt) })
 	for _, e := range ends {
 		if before := open[e.Camera]; e.StartedAt.Before(before.EndedAt.Add(-100 * time.Millisecond)) {
 			t.Errorf("two workers saw one occurrence: %+v and %+v", before, e)
 		}
 		open[e.Camera] = e
 	}
-	if t.Logf("%d events", len(ends)); !slices.ContainsFunc(ends, func(e publish.Event) bool { return e.Reason == publish.ReasonHandover }) {
+	if t.Logf("%d events", len(ends)); !slices.ContainsFunc(ends, func(e event.Event) bool { return e.Reason == event.ReasonHandover }) {
 		t.Error("none was handed over")
 	}
 	state, err := js.KeyValue(t.Context(), "tubelet-site-state")

@@ -19,13 +19,13 @@ const (
 // goes on scoring for as long as it would with the newest frames as its end: someone who fell is still
 // down, while someone who bent is up again.
 type Follower struct {
-	score   func(temporal.Clip) []float32
+	score   func(temporal.Observation) []float32
 	lasting bool
 	earlier []scoredClip
 }
 
 type scoredClip struct {
-	temporal.Clip
+	temporal.Observation
 	at     time.Duration
 	scores []float32
 }
@@ -36,7 +36,7 @@ func Follow(m *taught.Model) *Follower {
 }
 
 // Score takes the next clip, which ends at some time.
-func (f *Follower) Score(at time.Duration, c temporal.Clip) []float32 {
+func (f *Follower) Score(at time.Duration, c temporal.Observation) []float32 {
 	own := f.score(c)
 	if !f.lasting {
 		return own

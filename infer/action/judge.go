@@ -65,7 +65,7 @@ func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float
 	}
 	r.Logits = j.set.logits(r)
 	scores, bar := make([]float32, len(j.actions)), sync.OnceValue(func() float32 { return wordsBar(r.Logits) })
-	shares := sync.OnceValue(func() []float32 { return kernel.Probabilities(r.Logits) })
+	shares := sync.OnceValue(func() []float32 { return kernel.Softmax(r.Logits) })
 	for i, action := range j.actions {
 		switch a := &j.set.Actions[action]; {
 		case j.modelOf[i] >= 0:
@@ -73,7 +73,7 @@ func (j *Judge) Score(at time.Duration, v clipper.View, r infer.Reading) []float
 				scores[i] = byModel[j.modelOf[i]][a.Class]
 			}
 		case a.Own:
-			if !v.Covered && (!a.Moves || !(temporal.Clip{Motion: v.Motion}).Still()) {
+			if !v.Covered && (!a.Moves || !(temporal.Observation{Motion: v.Motion}).Still()) {
 				scores[i] = shares()[a.Class]
 			}
 		case a.Words != "":

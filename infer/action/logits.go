@@ -65,13 +65,13 @@ func (s *Set) wordsScore(action int, logits []float32, bar float32) float32 {
 	return 1 / (1 + exp(bar-logits[s.Label(action)]))
 }
 
-func (s *Set) changeScore(a Action) func(temporal.Clip) []float32 {
-	to, dot := s.mean(a.To), kernel.Best().Dot
-	direction := kernel.Unit(kernel.Difference(to, s.mean(a.From)))
-	return func(c temporal.Clip) []float32 {
+func (s *Set) changeScore(a Action) func(temporal.Observation) []float32 {
+	to, dot := s.mean(a.To), kernel.Active().Dot
+	direction := kernel.Normalize(kernel.Difference(to, s.mean(a.From)))
+	return func(c temporal.Observation) []float32 {
 		margin, late := 100*dot(c.Change(), direction)-changeFloor, c.Late()
 		for _, phrase := range a.Unless {
-			margin = min(margin, 100*dot(late, kernel.Difference(kernel.Unit(to), s.vectors[s.labels[phrase]])))
+			margin = min(margin, 100*dot(late, kernel.Difference(kernel.Normalize(to), s.vectors[s.labels[phrase]])))
 		}
 		return []float32{1 / (1 + exp(-margin))}
 	}

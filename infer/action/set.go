@@ -68,7 +68,7 @@ func NewSet(actions []Action) *Set {
 // Bind gives the set the model's vector for each label.
 func (s *Set) Bind(vectors [][]float32) {
 	for _, v := range vectors {
-		s.vectors = append(s.vectors, kernel.Unit(v))
+		s.vectors = append(s.vectors, kernel.Normalize(v))
 	}
 }
 
@@ -92,7 +92,7 @@ func (a Action) IsKinetics() bool {
 func (s *Set) logits(r infer.Reading) []float32 {
 	logits := slices.Clip(r.Logits)
 	for label := len(logits); label < len(s.vectors); label++ {
-		logits = append(logits, 100*kernel.Best().Dot(r.Vector, s.vectors[label]))
+		logits = append(logits, 100*kernel.Active().Dot(r.Vector, s.vectors[label]))
 	}
 	return logits
 }

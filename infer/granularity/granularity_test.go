@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"tubelet/decode"
 	"tubelet/infer/nn"
+	"tubelet/video"
 )
 
 func TestSignificance(t *testing.T) {
@@ -91,15 +91,15 @@ func TestLikeTokensShareAUnit(t *testing.T) {
 
 const across, down, side = 8, 4, 32
 
-func picture(level func(patch, i int) int) *decode.Frame {
-	f := &decode.Frame{Width: across * side, Height: down * side, Pix: make([]byte, 3*across*down*side*side)}
+func picture(level func(patch, i int) int) *video.Frame {
+	f := &video.Frame{Width: across * side, Height: down * side, Pix: make([]byte, 3*across*down*side*side)}
 	for i := range f.Pix {
 		f.Pix[i] = byte(level(i/3/f.Width/side*across+i/3%f.Width/side, i))
 	}
 	return f
 }
 
-func flat(level int) *decode.Frame { return picture(func(int, int) int { return level }) }
+func flat(level int) *video.Frame { return picture(func(int, int) int { return level }) }
 
 // settled returns a holder that has seen a flat picture for long enough to idle.
 func settled() *Holder {
@@ -161,7 +161,7 @@ func TestSensorNoiseIsNoChange(t *testing.T) {
 }
 
 func TestLightAndCutsDropEveryToken(t *testing.T) {
-	for name, f := range map[string]*decode.Frame{
+	for name, f := range map[string]*video.Frame{
 		"light":            flat(104),
 		"cut between bars": picture(func(patch, _ int) int { return 100 + 60*((patch/across+1)/2%2) }),
 	} {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 const (
@@ -46,7 +46,7 @@ type Holder struct {
 
 // Due returns the patches to compute for the next frame, in reading order. It returns none when
 // the last frame's result still holds. All frames must be of one size.
-func (h *Holder) Due(f *decode.Frame) []int {
+func (h *Holder) Due(f *video.Frame) []int {
 	patches, size := f.Width/h.Side*(f.Height/h.Side), 3*h.Side*h.Side/(cell*cell)
 	first := h.computed == nil
 	if first {
@@ -97,7 +97,7 @@ func distance(a, b []uint16) (sum int) {
 }
 
 // sumCells adds up two cells at a time, as three words of 8 bytes from each of four rows.
-func (h *Holder) sumCells(f *decode.Frame) {
+func (h *Holder) sumCells(f *video.Frame) {
 	const low = 0x00ff00ff00ff00ff
 	stride, to := 3*f.Width, h.now
 	for top := 0; top+h.Side <= f.Height; top += h.Side {

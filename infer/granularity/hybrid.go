@@ -82,7 +82,7 @@ func Kept(r []float32, before int) int {
 
 // cluster gives each token a group, by three rounds of cosine k-means from equal runs.
 func cluster(tokens []int, groups int, key func(token int) []float32) []int {
-	level, width := kernel.Best(), len(key(tokens[0]))
+	level, width := kernel.Active(), len(key(tokens[0]))
 	inverseNorm := func(v []float32) float32 { return float32(1 / math.Sqrt(float64(level.Dot(v, v))+1e-20)) }
 	group, scale := make([]int, len(tokens)), make([]float32, len(tokens))
 	for i, t := range tokens {

@@ -5,6 +5,7 @@ package kernel
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 )
 
 //go:generate go run -C gen . -out ../x86_amd64.s -stubs ../x86_amd64.go -pkg kernel
@@ -39,6 +40,17 @@ func Levels() []Level {
 	}
 	return []Level{Go, AVX2, AVX512}[:Best()+1]
 }
+
+var active atomic.Int32
+
+func init() { Use(Best()) }
+
+// Use chooses the level of all arithmetic that is not given one. It holds for the whole process, as
+// the reason to pass over an instruction set lies in the processor.
+func Use(l Level) { active.Store(int32(l)) }
+
+// Active is the level that was last given to Use, and at first the best.
+func Active() Level { return Level(active.Load()) }
 
 // ParseLevel reads a level's name; "auto" and "" are the fastest that this processor runs.
 func ParseLevel(name string) (Level, error) {

@@ -3,12 +3,12 @@ package kernel
 import "math"
 
 // Length is a row's Euclidean norm.
-func Length(v []float32) float32 { return float32(math.Sqrt(float64(Best().Dot(v, v)))) }
+func Length(v []float32) float32 { return float32(math.Sqrt(float64(Active().Dot(v, v)))) }
 
-// Unit returns a row scaled to length one. Zeros stay zeros.
-func Unit(v []float32) []float32 {
+// Normalize returns a row scaled to length one. Zeros stay zeros.
+func Normalize(v []float32) []float32 {
 	scaled := make([]float32, len(v))
-	Best().AddScaled(scaled, v, 1/max(Length(v), 1e-20))
+	Active().AddScaled(scaled, v, 1/max(Length(v), 1e-20))
 	return scaled
 }
 
@@ -16,7 +16,7 @@ func Unit(v []float32) []float32 {
 func Mean(rows [][]float32) []float32 {
 	mean := make([]float32, len(rows[0]))
 	for _, row := range rows {
-		Best().AddScaled(mean, row, 1/float32(len(rows)))
+		Active().AddScaled(mean, row, 1/float32(len(rows)))
 	}
 	return mean
 }
@@ -24,13 +24,13 @@ func Mean(rows [][]float32) []float32 {
 // Difference returns a - b.
 func Difference(a, b []float32) []float32 {
 	d := append([]float32(nil), a...)
-	Best().AddScaled(d, b, -1)
+	Active().AddScaled(d, b, -1)
 	return d
 }
 
-// Probabilities returns the softmax of any number of logits.
-func Probabilities(logits []float32) []float32 {
+// Softmax returns the softmax of any number of logits.
+func Softmax(logits []float32) []float32 {
 	p := append(make([]float32, 0, Pad(len(logits))), logits...)
-	Best().Softmax(p, 1)
+	Active().Softmax(p, 1)
 	return p
 }

@@ -36,10 +36,10 @@ func NewLearner(d Design, cpu *nn.CPU, seed uint64) *Learner {
 // all that stands still, and lets them change only slowly. A few videos are too few to learn that the
 // background does not matter.
 func (l *Learner) FavourMotion(seed uint64) {
-	const length, pace = 3, 0.03
+	const length, lrScale = 3, 0.03
 	defer l.Sync()
 	weights, bias, random := l.All[0], l.All[1], rand.New(rand.NewPCG(seed, 1))
-	weights.Pace = pace
+	weights.LRScale = lrScale
 	for filter := range slices.Chunk(weights.Values, weights.Cols) {
 		var terms [2][3][3]float32 // of a polynomial in time, height and width
 		for i := range 2 * 3 * 3 {
@@ -57,7 +57,7 @@ func (l *Learner) FavourMotion(seed uint64) {
 				filter[i] += terms[j/9][j/3%3][j%3] * t[j/9] * y[j/3%3] * x[j%3]
 			}
 		}
-		for i, v := range kernel.Unit(filter) {
+		for i, v := range kernel.Normalize(filter) {
 			filter[i] = v * length
 		}
 	}

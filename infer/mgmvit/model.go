@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"tubelet/clipper"
-	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
+	"tubelet/video"
 )
 
 // Model implements infer.Model. Its logits are those of its Classes.
@@ -71,14 +71,14 @@ func (m *Model) Identity() string { return m.identity }
 
 // Input implements infer.Model. A picture of any shape is squeezed square, so that all of it is seen.
 func (m *Model) Input() infer.Input {
-	return infer.Input{Frames: m.Frames, Length: m.Length, Size: clipper.Size{Short: m.Side, Multiple: m.Side, MaxLong: m.Side}, Afresh: true}
+	return infer.Input{Frames: m.Frames, Length: m.Length, Size: clipper.Size{Short: m.Side, Multiple: m.Side, MaxLong: m.Side}, Stateless: true}
 }
 
 // VectorWidth is that of the vectors in a reading.
 func (m *Model) VectorWidth() int { return 8 * m.Width }
 
 type view struct {
-	last []*decode.Frame
+	last []*video.Frame
 	work infer.Work
 }
 
@@ -110,7 +110,7 @@ func (m *Model) Run(jobs []infer.Job) (readings []infer.Reading) {
 
 // read gives each pair of frames its slice of the last grid, and as its vector the clip's plus that slice's mean.
 func (m *Model) read(p nn.Pass, o Output) infer.Reading {
-	r := infer.Reading{Logits: slices.Clone(p.Read(o.Logits, 0)[:len(m.Classes)]), Vector: kernel.Unit(p.Read(o.Class, 0)), MultiplyAdds: p.MultiplyAdds()}
+	r := infer.Reading{Logits: slices.Clone(p.Read(o.Logits, 0)[:len(m.Classes)]), Vector: kernel.Normalize(p.Read(o.Class, 0)), MultiplyAdds: p.MultiplyAdds()}
 	g := m.grid().pooled(spatial(8))
 	grain := slices.Repeat([]infer.Grain{infer.Fine}, g.size())
 	for _, cell := range o.coarse {
@@ -121,7 +121,7 @@ func (m *Model) read(p nn.Pass, o Output) infer.Reading {
 		for place := range g[1] * g[2] {
 			e.Patches = append(e.Patches, slices.Clone(p.Read(o.Tokens, g.row(t, 0, 0)+place)))
 		}
-		e.Vector = kernel.Mean([][]float32{r.Vector, kernel.Unit(kernel.Mean(e.Patches))})
+		e.Vector = kernel.Mean([][]float32{r.Vector, kernel.Normalize(kernel.Mean(e.Patches))})
 		r.Frames = append(r.Frames, e, e)
 	}
 	return r

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"testing"
 
-	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 	"tubelet/infer/nn/pth"
+	"tubelet/video"
 )
 
 func must(t testing.TB, err error) {
@@ -86,13 +86,13 @@ func load(t testing.TB, w Weights, precision nn.Precision, savings Savings, thre
 	return m
 }
 
-func referenceClip() (frames []*decode.Frame) {
+func referenceClip() (frames []*video.Frame) {
 	pix := make([]byte, 16*224*224*3)
 	for i, v := range hashed("clip", len(pix)) {
 		pix[i] = byte(int(128*v) + (i/3%224+i/(3*224)*2)%128)
 	}
 	for frame := range slices.Chunk(pix, 224*224*3) {
-		frames = append(frames, &decode.Frame{Width: 224, Height: 224, Pix: frame})
+		frames = append(frames, &video.Frame{Width: 224, Height: 224, Pix: frame})
 	}
 	return frames
 }

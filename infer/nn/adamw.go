@@ -34,7 +34,7 @@ func (a *AdamW) Step(s *Parameters, rate float32) {
 	moments, steps := a.Moments(s), float64(a.Steps)
 	unbias1, unbias2 := float32(1/(1-math.Pow(0.9, steps))), float32(1/(1-math.Pow(0.999, steps)))
 	for i, p := range s.All {
-		rate := rate * cmp.Or(p.Pace, 1)
+		rate := rate * cmp.Or(p.LRScale, 1)
 		first, second, keep := moments[2*i].Values, moments[2*i+1].Values, float32(1)
 		if p.Weights {
 			keep -= rate * a.Decay

@@ -50,8 +50,8 @@ const (
 type Backend interface {
 	NewLinear(in, out int, p Precision) Linear
 	NewConstant(rows, cols int, values []float32) Tensor
-	// NewMemory makes room for the keys and values of some tokens.
-	NewMemory(slots, width int) Memory
+	// NewKVCache makes room for the keys and values of some tokens.
+	NewKVCache(slots, width int) KVCache
 	Begin() Pass
 }
 
@@ -79,8 +79,8 @@ type Pass interface {
 	End()
 }
 
-// Memory is a handle on keys and values that stay from one pass to the next.
-type Memory interface {
+// KVCache is a handle on keys and values that stay from one pass to the next.
+type KVCache interface {
 	Slots() int
 }
 
@@ -92,7 +92,7 @@ type Attention struct {
 	Heads int
 	// Causal lets a span's i-th query see only slots 0 to i.
 	Causal bool
-	// Spans cover the result's rows in order. Spans that share a Memory are neighbours, and
+	// Spans cover the result's rows in order. Spans that share a KVCache are neighbours, and
 	// each sees what the one before it stored.
 	Spans []Span
 }
@@ -103,11 +103,11 @@ type Span struct {
 	First, Rows int
 	// Keys has, for each slot attended to, the row of the keys and values that fills it.
 	Keys []int
-	// Memory is optional unless a slot is Held.
-	Memory Memory
+	// KVCache is optional unless a slot is Held.
+	KVCache KVCache
 	// Watch is optional.
 	Watch *Watch
-	// Relative is optional, and does not go with a Memory.
+	// Relative is optional, and does not go with a KVCache.
 	Relative *Relative
 }
 

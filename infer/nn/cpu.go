@@ -68,7 +68,7 @@ type pass struct {
 
 type scratch struct {
 	row, queries, weights []float32
-	memory                memory
+	cache                 kvCache
 }
 
 // resize returns a slice of length n, whose old content may be lost.

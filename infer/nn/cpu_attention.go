@@ -9,23 +9,23 @@ import (
 // queryBand is how many queries are taken at once, so that their weights stay in the cache.
 const queryBand = 96
 
-// memory holds each head's keys as the right side of a product, and then its values by rows.
-type memory struct {
+// kvCache holds each head's keys as the right side of a product, and then its values by rows.
+type kvCache struct {
 	slots int
 	data  []float32
 }
 
-func (m *memory) Slots() int { return m.slots }
+func (m *kvCache) Slots() int { return m.slots }
 
-// NewMemory implements Backend.
-func (*CPU) NewMemory(slots, width int) Memory {
-	return &memory{slots, make([]float32, headSize(slots, width, 0))}
+// NewKVCache implements Backend.
+func (*CPU) NewKVCache(slots, width int) KVCache {
+	return &kvCache{slots, make([]float32, headSize(slots, width, 0))}
 }
 
 // headSize is for keys that have some extra depth.
 func headSize(slots, depth, extra int) int { return kernel.Pad(slots)*(depth+extra) + slots*depth }
 
-func (m *memory) head(h, depth, extra int) (keys, values kernel.Floats) {
+func (m *kvCache) head(h, depth, extra int) (keys, values kernel.Floats) {
 	data := m.data[h*headSize(m.slots, depth, extra):]
 	return kernel.PackedFloats(data, depth+extra), kernel.RowFloats(data[kernel.Pad(m.slots)*(depth+extra):], depth)
 }
@@ -45,7 +45,7 @@ func (p *pass) Attend(q, k, v Tensor, a Attention) Tensor {
 	j.Attention, j.pass, j.starts, j.parts = a, p, j.starts[:0], 1
 	j.q, j.k, j.v, j.out = matrixOf(q), matrixOf(k), matrixOf(v), out.Matrix
 	for i, s := range a.Spans {
-		if i == 0 || s.Memory == nil || s.Memory != a.Spans[i-1].Memory {
+		if i == 0 || s.KVCache == nil || s.KVCache != a.Spans[i-1].KVCache {
 			j.starts = append(j.starts, i)
 		}
 		j.zeros = resize(j.zeros, max(len(j.zeros), out.Cols, kernel.Pad(len(s.Keys))))
@@ -56,7 +56,7 @@ func (p *pass) Attend(q, k, v Tensor, a Attention) Tensor {
 		}
 		p.multiplyAdds += s.Rows * out.Cols * (2*len(s.Keys) + s.Relative.extra())
 	}
-	if len(a.Spans) == 1 && last.Memory == nil && last.Watch == nil && p.share() > 1 {
+	if len(a.Spans) == 1 && last.KVCache == nil && last.Watch == nil && p.share() > 1 {
 		j.parts = max(min((2*p.share()+a.Heads-1)/a.Heads, last.Rows/(4*queryBand)), 1)
 	}
 	j.starts = append(j.starts, len(a.Spans))
@@ -96,11 +96,11 @@ type head struct {
 func (j *attentionJob) open(s Span, index int, scratch *scratch) head {
 	h, extra := head{Span: s, job: j, level: j.pass.level, scratch: scratch, index: index, depth: j.q.Cols / j.Heads}, s.Relative.extra()
 	h.scale = float32(1 / math.Sqrt(float64(h.depth)))
-	if s.Memory != nil {
-		h.keys, h.values = s.Memory.(*memory).head(index, h.depth, 0)
+	if s.KVCache != nil {
+		h.keys, h.values = s.KVCache.(*kvCache).head(index, h.depth, 0)
 	} else {
-		scratch.memory = memory{len(s.Keys), resize(scratch.memory.data, headSize(len(s.Keys), h.depth, extra))}
-		h.keys, h.values = scratch.memory.head(0, h.depth, extra)
+		scratch.cache = kvCache{len(s.Keys), resize(scratch.cache.data, headSize(len(s.Keys), h.depth, extra))}
+		h.keys, h.values = scratch.cache.head(0, h.depth, extra)
 	}
 	scratch.queries = resize(scratch.queries, queryBand*(h.depth+extra))
 	for slot, row := range s.Keys {

@@ -82,13 +82,13 @@ func TestHeldSlotsKeepTheirKeysAndValues(t *testing.T) {
 	p := b.Begin()
 	defer p.End()
 	x := b.NewConstant(8, width, noise(r, 8*width, 1))
-	attend := func(m nn.Memory, second ...int) []float32 {
+	attend := func(m nn.KVCache, second ...int) []float32 {
 		return read(p, p.Attend(x, x, x, nn.Attention{Heads: heads, Spans: []nn.Span{
-			{First: 0, Rows: 5, Keys: []int{0, 1, 2, 3, 4}, Memory: m},
-			{First: 5, Rows: 3, Keys: second, Memory: m},
+			{First: 0, Rows: 5, Keys: []int{0, 1, 2, 3, 4}, KVCache: m},
+			{First: 5, Rows: 3, Keys: second, KVCache: m},
 		}}))
 	}
-	if !slices.Equal(attend(b.NewMemory(5, width), 5, nn.Held, 6, nn.Held, 7), attend(nil, 5, 1, 6, 3, 7)) {
+	if !slices.Equal(attend(b.NewKVCache(5, width), 5, nn.Held, 6, nn.Held, 7), attend(nil, 5, 1, 6, 3, 7)) {
 		t.Error("holding a slot differs from filling it again")
 	}
 }

@@ -17,8 +17,8 @@ type Parameter struct {
 	Gradient []float32
 	// Weights is true of a linear layer's matrix, which is the only kind that decays.
 	Weights bool
-	// Pace, if set, multiplies its learning rate.
-	Pace float32
+	// LRScale, if set, multiplies its learning rate.
+	LRScale float32
 }
 
 func (p *Parameter) matrix(data []float32) kernel.Matrix {
@@ -100,8 +100,8 @@ func (s *Parameters) Gather(replica *Parameters) {
 	}
 }
 
-// Shorten scales the gradients, taken as one vector, to at most some length. It returns the length that they had.
-func (s *Parameters) Shorten(longest float64) (length float64) {
+// ClipGradNorm scales the gradients, taken as one vector, to at most some length. It returns the length that they had.
+func (s *Parameters) ClipGradNorm(longest float64) (length float64) {
 	for _, p := range s.All {
 		var sum float32
 		for _, g := range p.Gradient {

@@ -34,7 +34,7 @@ func (s *Parameters) Record() *Tape {
 // CrossEntropy makes a row of logits one of n equal shares of the loss, and returns that share. Want
 // has the right probability of each class.
 func (t *Tape) CrossEntropy(logits Tensor, row int, want []float32, n int) (loss float64) {
-	for class, p := range kernel.Probabilities(t.Read(logits, row)[:len(want)]) {
+	for class, p := range kernel.Softmax(t.Read(logits, row)[:len(want)]) {
 		t.gradients[logits].Row(row)[class] = (p - want[class]) / float32(n)
 		loss -= float64(want[class]) * math.Log(float64(p)+1e-30) / float64(n)
 	}

@@ -11,9 +11,9 @@ type job interface {
 	do(task, thread int)
 }
 
-// patience is how long a thread spins for the next step. An operation lasts about as long as it
+// spinTime is how long a thread spins for the next step. An operation lasts about as long as it
 // takes to wake a thread, so they do not sleep between operations.
-const patience = 100 * time.Microsecond
+const spinTime = 100 * time.Microsecond
 
 // team spreads jobs over threads. The caller never waits for a helper to arrive: it takes over
 // the tasks of one that is late or has lost its core.
@@ -101,7 +101,7 @@ func (t *team) help(thread int) {
 }
 
 func spin(done func() bool) bool {
-	for start := time.Now(); time.Since(start) < patience; {
+	for start := time.Now(); time.Since(start) < spinTime; {
 		if done() {
 			return true
 		}

@@ -17,7 +17,7 @@ import (
 var encoder = taught.Encoder{Weights: "some", Frames: 8, Length: 2 * time.Second, Short: 224}
 
 // seeded returns a model with random values, and a clip for it.
-func seeded(a *temporal.Architecture, width int) (*taught.Model, temporal.Clip) {
+func seeded(a *temporal.Architecture, width int) (*taught.Model, temporal.Observation) {
 	r, clip := rand.New(rand.NewPCG(1, 2)), temporal.Blank(8, width)
 	fill := func(values []float32) []float32 {
 		for i := range values {

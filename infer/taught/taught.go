@@ -47,7 +47,7 @@ func (m *Model) Fits(e Encoder) error {
 }
 
 // Score returns each action's probability in a clip.
-func (m *Model) Score(c temporal.Clip) []float32 {
+func (m *Model) Score(c temporal.Observation) []float32 {
 	scores := m.Predict(m.Features(c, m.Postures))
 	for i, a := range m.Actions {
 		if a.Moves && c.Still() {

@@ -21,7 +21,7 @@ var Postures = []string{
 // how the room looks, so it carries over to others.
 var Change = &Architecture{
 	Name: "change", Lasting: true,
-	Features: func(c Clip, postures [][]float32) Features {
+	Features: func(c Observation, postures [][]float32) Features {
 		change := c.Change()
 		return Features{{change}, {along(change, postures)}, {along(c.Late(), postures)}, {course(c.Motion)}}
 	},
@@ -32,9 +32,9 @@ var Change = &Architecture{
 
 // along is how much more a vector points to each posture than to all on average.
 func along(v []float32, postures [][]float32) []float32 {
-	cosines, mean := make([]float32, kernel.Pad(len(Postures))), kernel.Best().Dot(v, kernel.Mean(postures))
+	cosines, mean := make([]float32, kernel.Pad(len(Postures))), kernel.Active().Dot(v, kernel.Mean(postures))
 	for i, p := range postures {
-		cosines[i] = kernel.Best().Dot(v, p) - mean
+		cosines[i] = kernel.Active().Dot(v, p) - mean
 	}
 	return cosines
 }

@@ -2,7 +2,7 @@ package temporal
 
 import "tubelet/infer/nn"
 
-func frameGrids(c Clip, _ [][]float32) Features {
+func frameGrids(c Observation, _ [][]float32) Features {
 	var grid [][]float32
 	for _, f := range c.Frames {
 		grid = append(grid, f.Cells...)

@@ -72,7 +72,7 @@ func (m movement) mover(frames []*infer.Encoding) []float32 {
 	mean := make([]float32, len(frames[0].Patches[0]))
 	for i, speed := range speeds {
 		token := frames[i/patches].Patches[i%patches]
-		kernel.Best().AddScaled(mean, token, speed*speed/total/kernel.Length(token))
+		kernel.Active().AddScaled(mean, token, speed*speed/total/kernel.Length(token))
 	}
 	return mean
 }
@@ -122,7 +122,7 @@ func (m movement) sites(centres []cell, spacing int) [][]float32 {
 // moments returns the Cholesky factor of the rows' products, at length one. As their root, it keeps the
 // commonest motion from drowning the rest. It overwrites the rows, whose spare columns take a ridge.
 func moments(rows [][]float32) []float32 {
-	level, factor := kernel.Best(), make([]float32, 0, momentCount)
+	level, factor := kernel.Active(), make([]float32, 0, momentCount)
 	for i, row := range rows {
 		row[siteCount+i] = 0.06
 		for _, earlier := range rows[:i] {
@@ -130,9 +130,9 @@ func moments(rows [][]float32) []float32 {
 			level.AddScaled(row, earlier, -along)
 			factor = append(factor, along)
 		}
-		factor, rows[i] = append(factor, kernel.Length(row)), kernel.Unit(row)
+		factor, rows[i] = append(factor, kernel.Length(row)), kernel.Normalize(row)
 	}
-	return kernel.Unit(factor)
+	return kernel.Normalize(factor)
 }
 
 // median is that of a sample.

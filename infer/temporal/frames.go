@@ -2,7 +2,7 @@ package temporal
 
 import "tubelet/infer/nn"
 
-func frameVectors(c Clip, _ [][]float32) Features { return Features{c.vectors()} }
+func frameVectors(c Observation, _ [][]float32) Features { return Features{c.vectors()} }
 
 // singleFrame judges each frame alone.
 var singleFrame = &Architecture{Name: "single-frame", Features: frameVectors, Lengths: []float32{1}, Build: regression, Recipe: ridge(1e-3)}

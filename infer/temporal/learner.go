@@ -11,8 +11,16 @@ import (
 	"tubelet/infer/nn"
 )
 
-// cpu has one thread for a pass. The networks are small, and many run at once.
-var cpu = nn.NewCPU(kernel.Best(), 1)
+// backends has one for each level, with one thread for a pass. The networks are small, and many run at once.
+var backends = func() map[kernel.Level]*nn.CPU {
+	all := map[kernel.Level]*nn.CPU{}
+	for _, level := range kernel.Levels() {
+		all[level] = nn.NewCPU(level, 1)
+	}
+	return all
+}()
+
+func cpu() *nn.CPU { return backends[kernel.Active()] }
 
 // Learner is an architecture with values for its parameters. Once trained, it is safe for concurrent use.
 type Learner struct {
@@ -27,7 +35,7 @@ type Learner struct {
 
 // NewLearner returns an untrained learner, for features shaped like the given ones.
 func NewLearner(a *Architecture, like Features, classes int) *Learner {
-	l := &Learner{Architecture: a, Parameters: nn.NewParameters(cpu, 1), classes: classes}
+	l := &Learner{Architecture: a, Parameters: nn.NewParameters(cpu(), 1), classes: classes}
 	constant := func(name string, cols int, value float64) []float32 {
 		l.Parameters.Table(name, 1, cols, value, 0)
 		return l.Parameters.All[len(l.Parameters.All)-1].Values
@@ -47,8 +55,8 @@ func (l *Learner) forward(p nn.Pass, batch []Features) nn.Tensor {
 		n, gain := len(batch[0][i]), l.gains[i][0]
 		parts = append(parts, p.Input(len(batch)*n, len(centre), func(row int, dst []float32) {
 			clear(dst)
-			kernel.Best().AddScaled(dst, batch[row/n][i][row%n], gain)
-			kernel.Best().AddScaled(dst, centre, -gain)
+			kernel.Active().AddScaled(dst, batch[row/n][i][row%n], gain)
+			kernel.Active().AddScaled(dst, centre, -gain)
 		}))
 	}
 	return l.network(p, parts)
@@ -56,11 +64,11 @@ func (l *Learner) forward(p nn.Pass, batch []Features) nn.Tensor {
 
 // Predict returns the probability of each class.
 func (l *Learner) Predict(f Features) []float32 {
-	p := cpu.Begin()
+	p := cpu().Begin()
 	defer p.End()
 	logits, mean := l.forward(p, []Features{f}), make([]float32, l.classes)
 	for row := range rows(logits) {
-		for class, probability := range kernel.Probabilities(p.Read(logits, row)[:l.classes]) {
+		for class, probability := range kernel.Softmax(p.Read(logits, row)[:l.classes]) {
 			mean[class] += probability / float32(rows(logits))
 		}
 	}
@@ -124,11 +132,11 @@ func (l *Learner) measure(examples []Example) {
 		for _, e := range examples {
 			share := e.Weight / total / float64(len(e.Features[i]))
 			for _, row := range e.Features[i] {
-				kernel.Best().AddScaled(centre, row, float32(share))
-				square += share * float64(kernel.Best().Dot(row, row))
+				kernel.Active().AddScaled(centre, row, float32(share))
+				square += share * float64(kernel.Active().Dot(row, row))
 			}
 		}
-		variance := square - float64(kernel.Best().Dot(centre, centre))
+		variance := square - float64(kernel.Active().Dot(centre, centre))
 		l.gains[i][0] = l.Lengths[i] / float32(math.Sqrt(max(variance, 1e-4*square, 1e-8)))
 	}
 }

@@ -6,7 +6,7 @@ import "tubelet/infer/kernel"
 // beginning to end, and how much it changes from frame to frame.
 var Linear = &Architecture{
 	Name: "linear", Needs: Needs{Actor: true},
-	Features: func(c Clip, _ [][]float32) Features {
+	Features: func(c Observation, _ [][]float32) Features {
 		vectors := c.vectors()
 		unrest := make([]float32, len(vectors[0]))
 		for t, v := range vectors[1:] {

@@ -15,7 +15,7 @@ type Architecture struct {
 	// Lasting says that its actions leave a change behind, which must stay for an event to start.
 	Lasting bool
 	// Features takes the vectors of Postures too.
-	Features func(c Clip, postures [][]float32) Features
+	Features func(c Observation, postures [][]float32) Features
 	// Lengths has, for each part, the root mean square length that its centred rows are scaled to.
 	Lengths []float32
 	Build   func(s *nn.Parameters, in []Shape, outputs int) Network

@@ -108,7 +108,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 }
 
 // turning is a clip in which one axis of every vector falls, or else rises, and the picture moves that way.
-func turning(r *rand.Rand, rises bool) Clip {
+func turning(r *rand.Rand, rises bool) Observation {
 	sign := map[bool]float32{true: 1, false: -1}[rises]
 	vector := func(t int) []float32 {
 		v := make([]float32, 32)
@@ -118,7 +118,7 @@ func turning(r *rand.Rand, rises bool) Clip {
 		v[0] += sign * (float32(t) - 3.5) / 8
 		return v
 	}
-	c := Clip{Motion: make([]clipper.Motion, 7), Actor: vector(r.IntN(8))}
+	c := Observation{Motion: make([]clipper.Motion, 7), Actor: vector(r.IntN(8))}
 	for t := range 8 {
 		c.Frames = append(c.Frames, &Frame{vector(t), slices.Repeat([][]float32{vector(t)}, cells)})
 	}

@@ -5,7 +5,7 @@ package temporal
 // can be learned from a few dozen videos.
 var twoStream = &Architecture{
 	Name: "two-stream", Needs: Needs{Actor: true, Flow: true},
-	Features: func(c Clip, _ [][]float32) Features {
+	Features: func(c Observation, _ [][]float32) Features {
 		return append(Linear.Features(c, nil), Features{{c.Mover}, {c.Fine}, {c.Coarse}}...)
 	},
 	Lengths: []float32{1, 1, 0.5, 0.5, 2, 2, 2},

@@ -68,8 +68,8 @@ func (e *frameEncoder) newGrid(pixelsWide, pixelsHigh int) *grid {
 		holder:    granularity.Holder{Side: patchSide, Threshold: e.Hold, Crowd: e.Crowd},
 	}
 	if e.Hold > 0 && !e.Stock {
-		for i := range g.memory {
-			g.memory[i] = e.backend.NewMemory(len(g.positions)+1, visionWidth)
+		for i := range g.cache {
+			g.cache[i] = e.backend.NewKVCache(len(g.positions)+1, visionWidth)
 		}
 	}
 	return g

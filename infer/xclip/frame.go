@@ -3,16 +3,16 @@ package xclip
 import (
 	"slices"
 
-	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/granularity"
 	"tubelet/infer/nn"
+	"tubelet/video"
 )
 
 // frame is a picture's place in a batch while it goes through the encoder. Its rows are the class
 // token, the fine tokens and the coarse units, in that order.
 type frame struct {
-	picture     *decode.Frame
+	picture     *video.Frame
 	grid        *grid
 	before, out *infer.Encoding
 	seed        uint64
@@ -24,7 +24,7 @@ type frame struct {
 	watch       nn.Watch
 }
 
-func newFrame(picture *decode.Frame, g *grid, due []int, seed uint64) *frame {
+func newFrame(picture *video.Frame, g *grid, due []int, seed uint64) *frame {
 	f := &frame{
 		picture: picture, grid: g, before: g.newest, out: &infer.Encoding{Columns: g.width / patchSide}, seed: seed,
 		rows: 1 + len(due), fine: due, rowOf: slices.Repeat([]int{nn.Held}, len(g.positions)-1),
@@ -46,7 +46,7 @@ func (f *frame) span(layer, message int) nn.Span {
 		f.keys = append(f.keys, row)
 	}
 	f.keys = append(f.keys, message)
-	return nn.Span{First: f.first, Rows: f.rows, Keys: f.keys, Memory: f.grid.memory[layer]}
+	return nn.Span{First: f.first, Rows: f.rows, Keys: f.keys, KVCache: f.grid.cache[layer]}
 }
 
 // slots are those of the fine tokens.

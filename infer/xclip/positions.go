@@ -19,7 +19,7 @@ type positionTable struct {
 
 func (t *positionTable) load(w nn.Weights) {
 	t.published = slices.Collect(slices.Chunk(w.Values("position_embedding.weight", 1+gridSide*gridSide, visionWidth), visionWidth))
-	kernel.Best().AddScaled(t.published[0], w.Values("class_embedding", visionWidth), 1)
+	kernel.Active().AddScaled(t.published[0], w.Values("class_embedding", visionWidth), 1)
 	t.shapes = map[[2]int][][]float32{}
 }
 
@@ -34,7 +34,7 @@ func (t *positionTable) resized(rows, cols int) [][]float32 {
 			position := make([]float32, visionWidth)
 			for y, down := range bicubic(patch/cols, rows) {
 				for x, across := range bicubic(patch%cols, cols) {
-					kernel.Best().AddScaled(position, t.published[1+y*gridSide+x], down*across)
+					kernel.Active().AddScaled(position, t.published[1+y*gridSide+x], down*across)
 				}
 			}
 			table = append(table, position)

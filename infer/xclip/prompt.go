@@ -54,7 +54,7 @@ func (g promptGenerator) forward(p nn.Pass, clips []*clip, text [][]float32) {
 	visual := p.Input(len(places), width, func(row int, dst []float32) {
 		clear(dst)
 		for _, f := range places[row].clip.frames {
-			kernel.Best().AddScaled(dst, f.Patches[places[row].patch], 1.0/clipFrames)
+			kernel.Active().AddScaled(dst, f.Patches[places[row].patch], 1.0/clipFrames)
 		}
 	})
 

@@ -27,7 +27,7 @@ func (m *Model) Relabel(labels Labels) {
 	s := *m.scorer.Load()
 	s.Labels, s.units = labels, nil
 	for _, v := range labels.Vectors {
-		s.units = append(s.units, kernel.Unit(v))
+		s.units = append(s.units, kernel.Normalize(v))
 	}
 	m.scorer.Store(&s)
 }
@@ -39,9 +39,9 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	for i, c := range clips {
 		r := &c.reading
 		r.Frames = c.frames[:]
-		r.Vector, r.Logits = kernel.Unit(p.Read(vectors, i)), make([]float32, len(s.units))
+		r.Vector, r.Logits = kernel.Normalize(p.Read(vectors, i)), make([]float32, len(s.units))
 		for l, label := range s.units {
-			r.Logits[l] = s.scale * kernel.Best().Dot(r.Vector, label)
+			r.Logits[l] = s.scale * kernel.Active().Dot(r.Vector, label)
 		}
 		if s.Shortlist == 0 || slices.Max(r.Logits[:s.Classes]) < s.Floor {
 			continue
@@ -57,7 +57,7 @@ func (s *scorer) forward(p nn.Pass, vectors nn.Tensor, clips []*clip) {
 	s.prompts.forward(p, prompted, text)
 	for i, c := range prompted {
 		for j := range c.reading.Shortlist {
-			c.reading.Shortlist[j].Logit = s.scale * kernel.Best().Dot(c.reading.Vector, kernel.Unit(text[i*s.Shortlist+j]))
+			c.reading.Shortlist[j].Logit = s.scale * kernel.Active().Dot(c.reading.Vector, kernel.Normalize(text[i*s.Shortlist+j]))
 		}
 	}
 }

@@ -48,7 +48,7 @@ func Embed(dir string, b nn.Backend, phrases []string) ([][]float32, error) {
 		for i, phrase := range phrases {
 			for place, id := range tokenizer.Encode(phrase) {
 				token := w.Part("embeddings.token_embedding.weight", id*width, width, vocabulary, width)
-				kernel.Best().AddScaled(token, positions[place*width:][:width], 1)
+				kernel.Active().AddScaled(token, positions[place*width:][:width], 1)
 				tokens[i] = append(tokens[i], token)
 			}
 		}

@@ -3,10 +3,10 @@ package xclip
 import (
 	"slices"
 
-	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/granularity"
 	"tubelet/infer/nn"
+	"tubelet/video"
 )
 
 // clip is the encodings of a clip's frames, and then its result.
@@ -20,14 +20,14 @@ type grid struct {
 	width, height int
 	positions     [][]float32
 	holder        granularity.Holder
-	memory        [layers]nn.Memory // nil when no token is held
+	cache         [layers]nn.KVCache // nil when no token is held
 	newest        *infer.Encoding
 }
 
 type view struct {
 	encoder  *frameEncoder
 	grid     *grid
-	pictures [clipFrames]*decode.Frame // of clip
+	pictures [clipFrames]*video.Frame // of clip
 	clip     *clip
 	work     infer.Work
 }
@@ -36,7 +36,7 @@ func (v *view) Work() infer.Work { return v.work }
 
 // advance moves the view to its next clip, and appends the frames that need encoding. If the
 // encodings are those of the last clip, as in a still picture, v.clip stays the same.
-func (v *view) advance(pictures []*decode.Frame, frames []*frame) []*frame {
+func (v *view) advance(pictures []*video.Frame, frames []*frame) []*frame {
 	next := new(clip)
 	for i, picture := range pictures {
 		if !v.encoder.Stock {
@@ -53,7 +53,7 @@ func (v *view) advance(pictures []*decode.Frame, frames []*frame) []*frame {
 			next.frames[i] = v.grid.newest
 		}
 	}
-	v.pictures = [clipFrames]*decode.Frame(pictures)
+	v.pictures = [clipFrames]*video.Frame(pictures)
 	if v.clip == nil || v.clip.frames != next.frames {
 		v.clip = next
 	}
@@ -61,13 +61,13 @@ func (v *view) advance(pictures []*decode.Frame, frames []*frame) []*frame {
 }
 
 // plan decides which of a new picture's patches to compute, and returns nil if none.
-func (v *view) plan(picture *decode.Frame) *frame {
+func (v *view) plan(picture *video.Frame) *frame {
 	if v.grid == nil || v.grid.width != picture.Width || v.grid.height != picture.Height {
 		v.grid = v.encoder.newGrid(picture.Width, picture.Height)
 	}
 	g, patches := v.grid, len(v.grid.positions)-1
 	var due []int
-	if g.memory[0] != nil {
+	if g.cache[0] != nil {
 		due = g.holder.Due(picture)
 	} else {
 		for p := range patches {

@@ -13,12 +13,12 @@ import (
 	"sync"
 	"testing"
 
-	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
 	"tubelet/infer/xclip"
 	"tubelet/internal/testclip"
+	"tubelet/video"
 )
 
 // expected is a clip in testdata/logits.json, which testdata/reference.py writes.
@@ -67,7 +67,7 @@ func load(t testing.TB, level kernel.Level, threads int, s xclip.Settings) (*xcl
 	return m, f
 }
 
-func logits(m *xclip.Model, v infer.View, frames []*decode.Frame) []float32 {
+func logits(m *xclip.Model, v infer.View, frames []*video.Frame) []float32 {
 	return m.Run([]infer.Job{{View: v, Frames: frames}})[0].Refined()
 }
 
@@ -145,13 +145,13 @@ func TestAStillPictureSettlesAndThenCostsLittle(t *testing.T) {
 	s.Precision = nn.Float32
 	m, _ := load(t, kernel.Best(), 2, s)
 	still := testclip.Draw(1, 288, 1)[0]
-	want := logits(dense, dense.NewView(), slices.Repeat([]*decode.Frame{still}, 8))
+	want := logits(dense, dense.NewView(), slices.Repeat([]*video.Frame{still}, 8))
 
-	for name, before := range map[string][]*decode.Frame{"motion": testclip.Draw(1, 288, 8), "cut": testclip.Draw(0, 288, 8)} {
+	for name, before := range map[string][]*video.Frame{"motion": testclip.Draw(1, 288, 8), "cut": testclip.Draw(0, 288, 8)} {
 		v := m.NewView()
 		stand := func(clips int) (got []float32) {
 			for range clips {
-				frames := make([]*decode.Frame, 8)
+				frames := make([]*video.Frame, 8)
 				for i := range frames {
 					frames[i] = new(*still)
 				}

@@ -9,12 +9,12 @@ import (
 	"image/draw"
 	"slices"
 
+	"tubelet/video"
+
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gomedium"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
-
-	"tubelet/clipper"
 )
 
 // Label is an action's score. One with an open event is drawn in colour, and its Box outlined unless that is the whole picture.
@@ -22,7 +22,7 @@ type Label struct {
 	Action string
 	Score  float64
 	Open   bool
-	Box    clipper.Box
+	Box    video.Box
 }
 
 const mostLabels = 6
@@ -64,7 +64,7 @@ func (p *Painter) Paint(picture draw.Image, labels []Label) {
 		draw.Draw(picture, image.Rect(row.Min.X, row.Min.Y, row.Min.X+int(l.Score*float64(row.Dx())), row.Max.Y), colour, image.Point{}, draw.Over)
 		(&font.Drawer{Dst: picture, Src: image.White, Face: p.face, Dot: fixed.P(row.Min.X+gap, row.Max.Y-gap-1)}).DrawString(text)
 
-		if l.Open && l.Box.Area() > 0 && l.Box != clipper.Whole {
+		if l.Open && l.Box.Area() > 0 && l.Box != video.Whole {
 			outer := image.Rect(int(l.Box[0]*float64(size.X)), int(l.Box[1]*float64(size.Y)), int(l.Box[2]*float64(size.X)), int(l.Box[3]*float64(size.Y)))
 			inner := outer.Inset(max(gap/2, 2))
 			for _, side := range []image.Rectangle{

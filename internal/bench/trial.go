@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"tubelet/event"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/testcam"
@@ -98,7 +99,7 @@ func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.
 	for {
 		select {
 		case m := <-scores:
-			var s publish.Scores
+			var s event.Scores
 			if err := json.Unmarshal(m.Data, &s); err != nil {
 				return t, err
 			}

@@ -9,11 +9,12 @@ import (
 	"tubelet/ingest"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
+	"tubelet/video"
 )
 
 const (
-	// patience is how long a camera has to give a picture, which includes its wait for a keyframe.
-	patience = 45 * time.Second
+	// timeout is how long a camera has to give a picture, which includes its wait for a keyframe.
+	timeout = 45 * time.Second
 	// atOnce bounds the FFmpeg children.
 	atOnce = 32
 )
@@ -36,9 +37,9 @@ func cameras(ctx context.Context, cfg config.Config) (results []func() Result) {
 
 // firstPicture stops at the first decoded picture, or at the first fault.
 func firstPicture(ctx context.Context, source ingest.Source, o decode.Options) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	frames, got := make(chan decode.Frame), make(chan bool)
+	frames, got := make(chan video.Frame), make(chan bool)
 	go func() {
 		_, ok := <-frames
 		cancel()

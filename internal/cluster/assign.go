@@ -17,7 +17,7 @@ const settling = beat / 2
 // same view, and only a write against a camera's last revision changes its owner.
 func (m *Member) assign(ctx context.Context) {
 	held, free, mine, strays := map[string]int{}, []string(nil), []string(nil), []string(nil)
-	m.bury(ctx)
+	m.expireLeases(ctx)
 	for key, o := range m.owners {
 		if o.session == m.session && (m.cameras[key] == "" || m.released[key] == o.revision) {
 			strays = append(strays, key)
@@ -86,8 +86,8 @@ func (m *Member) quota(held map[string]int, cameras int) (own, before int) {
 	return held[m.session], before
 }
 
-// bury ends the sessions whose leases have expired, and forgets those that own nothing.
-func (m *Member) bury(ctx context.Context) {
+// expireLeases ends the sessions whose leases have expired, and forgets those that own nothing.
+func (m *Member) expireLeases(ctx context.Context) {
 	owning := map[string]bool{}
 	for _, o := range m.owners {
 		if _, known := m.leases[o.session]; o.session != "" && !known {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"tubelet/event"
 	"tubelet/publish"
 )
 
@@ -81,7 +82,7 @@ func newFleet(t testing.TB, servers, cameras int) *fleet {
 			return s.JetStreamIsLeader() && (servers == 1 || len(s.JetStreamClusterPeers()) == servers)
 		})
 	})
-	site := Site{Text: "{}"}
+	site := Config{Text: "{}"}
 	for n := range cameras {
 		site.Cameras = append(site.Cameras, fmt.Sprint("camera ", n))
 	}
@@ -106,8 +107,8 @@ type idle struct {
 	Worker
 }
 
-func (w idle) Describe() Worker                  { return w.Worker }
-func (w idle) Configure(s Site) ([]string, bool) { return s.Cameras, true }
+func (w idle) Describe() Worker                    { return w.Worker }
+func (w idle) Configure(s Config) ([]string, bool) { return s.Cameras, true }
 
 func (w idle) Watch(cameras []string) {
 	w.mu.Lock()
@@ -208,10 +209,10 @@ func TestAMemberSaysWhenItsBucketsAreGone(t *testing.T) {
 func TestAnOlderFileDoesNotReplaceTheSite(t *testing.T) {
 	c, now := newFleet(t, 1, 0).open(), time.Now()
 	for _, try := range []struct {
-		Site
+		Config
 		want bool
-	}{{Site{Text: "new", Saved: now}, true}, {Site{Text: "old", Saved: now.Add(-time.Hour)}, false}, {Site{Text: "new"}, true}} {
-		if inForce, err := c.Publish(t.Context(), try.Site); err != nil || inForce != try.want {
+	}{{Config{Text: "new", Saved: now}, true}, {Config{Text: "old", Saved: now.Add(-time.Hour)}, false}, {Config{Text: "new"}, true}} {
+		if inForce, err := c.Publish(t.Context(), try.Config); err != nil || inForce != try.want {
 			t.Errorf("%+v: %t, %v", try, inForce, err)
 		}
 	}
@@ -221,7 +222,7 @@ func TestAFullStoreOfEvidenceDropsTheOldest(t *testing.T) {
 	f, dir := newFleet(t, 1, 0), t.TempDir()
 	var names []string
 	for range 12 {
-		names = append(names, publish.NewID()+".mp4")
+		names = append(names, event.NewID()+".mp4")
 		must(t, os.WriteFile(filepath.Join(dir, names[len(names)-1]), make([]byte, 200_000), 0o600))
 	}
 	earlier, err := os.ReadDir(dir)

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"tubelet/event"
 
-	"tubelet/publish"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // over is the value that ends a session. Creating it proves that the lease has expired, and no renewal
@@ -40,7 +40,7 @@ func (h *holder) renew(ctx context.Context, w Worker) error {
 	ctx, cancel := context.WithTimeout(ctx, beat)
 	defer cancel()
 	value, _ := json.Marshal(w)
-	next, last := lease{session: publish.NewID(), renewed: time.Now()}, h.current.Load()
+	next, last := lease{session: event.NewID(), renewed: time.Now()}, h.current.Load()
 	if last != nil {
 		next.session, next.revision = last.session, last.revision
 	}

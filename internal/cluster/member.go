@@ -12,12 +12,12 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Duties is what a worker does for its member. Only Describe is called from another goroutine.
-type Duties interface {
+// Handler is what a worker does for its member. Only Describe is called from another goroutine.
+type Handler interface {
 	// Describe says how the worker is doing.
 	Describe() Worker
 	// Configure takes a new site, or again one that it refused. It returns all cameras of the one now in use.
-	Configure(Site) (cameras []string, ok bool)
+	Configure(Config) (cameras []string, ok bool)
 	// Watch returns once no camera but these is watched.
 	Watch(cameras []string)
 }
@@ -28,7 +28,7 @@ type Member struct {
 	holder holder
 	status atomic.Pointer[Status]
 
-	duties  Duties
+	handler Handler
 	lose    context.CancelCauseFunc
 	created time.Time // of the state bucket
 	view
@@ -64,8 +64,8 @@ func (m *Member) Status() *Status { return m.status.Load() }
 var ErrLost = errors.New("the cluster's buckets have been lost")
 
 // Run takes part until ctx ends, or until ErrLost. It then stops its cameras, and frees them at once.
-func (m *Member) Run(ctx context.Context, d Duties) error {
-	m.duties = d
+func (m *Member) Run(ctx context.Context, d Handler) error {
+	m.handler = d
 	ctx, m.lose = context.WithCancelCause(ctx)
 	defer m.lose(nil)
 	var renewing sync.WaitGroup
@@ -95,7 +95,7 @@ func (m *Member) Run(ctx context.Context, d Duties) error {
 
 func (m *Member) keepLease(ctx context.Context) {
 	for failing := false; ctx.Err() == nil; {
-		began, err := time.Now(), m.holder.renew(ctx, m.duties.Describe())
+		began, err := time.Now(), m.holder.renew(ctx, m.handler.Describe())
 		if err != nil && !failing && ctx.Err() == nil {
 			m.log.Warn("cannot renew the lease; the cameras stop unless that mends", "within", leaseTrust, "error", err)
 		} else if err == nil && failing {
@@ -184,7 +184,7 @@ func (m *Member) configure() {
 	if m.site.Revision == m.configured || m.site.Revision == m.tried && time.Now().Before(m.retry) {
 		return
 	}
-	names, ok := m.duties.Configure(m.site)
+	names, ok := m.handler.Configure(m.site)
 	if m.tried, m.retry = m.site.Revision, time.Now().Add(5*beat); ok {
 		m.configured = m.site.Revision
 	}
@@ -200,6 +200,6 @@ func (m *Member) configure() {
 func (m *Member) watch(cameras []string) {
 	if slices.Sort(cameras); !slices.Equal(cameras, m.watched) {
 		m.watched = cameras
-		m.duties.Watch(cameras)
+		m.handler.Watch(cameras)
 	}
 }

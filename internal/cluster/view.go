@@ -30,7 +30,7 @@ type Worker struct {
 type view struct {
 	leases map[string]seenLease // by session
 	owners map[string]owner     // by key
-	site   Site
+	site   Config
 
 	leasesAt, stateAt uint64 // the newest revision that each watcher has brought
 }
@@ -67,7 +67,7 @@ func (v *view) noteState(e jetstream.KeyValueEntry) {
 	v.stateAt = max(v.stateAt, e.Revision())
 	if strings.HasPrefix(e.Key(), cameraKeys) {
 		v.noteOwner(e.Key(), owner{string(e.Value()), e.Revision()})
-	} else if site := (Site{Revision: e.Revision()}); e.Key() == siteKey && site.Revision > v.site.Revision && json.Unmarshal(e.Value(), &site) == nil {
+	} else if site := (Config{Revision: e.Revision()}); e.Key() == siteKey && site.Revision > v.site.Revision && json.Unmarshal(e.Value(), &site) == nil {
 		v.site = site
 	}
 }

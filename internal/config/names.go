@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"tubelet/event"
 	"tubelet/infer/action"
-	"tubelet/publish"
 )
 
 // slugs holds names by the form that they take in a subject.
@@ -16,7 +16,7 @@ func (s slugs) claim(name string, k key) error {
 	if utf8.RuneCountInString(name) > maxName {
 		return k[:1].errorf("a name is longer than %d characters", maxName)
 	}
-	slug := publish.Slug(name)
+	slug := event.Slug(name)
 	if slug == "" {
 		return k.errorf("the name needs a letter or a digit")
 	}
@@ -38,7 +38,7 @@ func newVocabulary(defined []Action) *vocabulary {
 	v := &vocabulary{slugs: slugs{}, used: map[string]bool{}}
 	for _, a := range defined {
 		v.names = append(v.names, a.Name)
-		v.slugs[publish.Slug(a.Name)] = a.Name
+		v.slugs[event.Slug(a.Name)] = a.Name
 		v.used[a.Name] = true
 	}
 	v.names = append(append(v.names, action.Fall), action.Kinetics()...)

@@ -11,7 +11,7 @@ import (
 
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
-	"tubelet/internal/examples"
+	"tubelet/internal/feedback"
 	"tubelet/internal/pipeline"
 )
 
@@ -39,7 +39,7 @@ type Present struct {
 	Fault, Broker string
 	// SavesCameras and SavesActions say that edits go to the configuration's file.
 	SavesCameras, SavesActions bool
-	Examples                   examples.Folder
+	Examples                   feedback.Folder
 	Cluster                    *cluster.Status
 }
 

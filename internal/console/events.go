@@ -13,12 +13,13 @@ import (
 	"strconv"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/internal/config"
 	"tubelet/internal/evidence"
-	"tubelet/internal/examples"
+	"tubelet/internal/feedback"
 	"tubelet/internal/pipeline"
 	"tubelet/publish"
+	"tubelet/video"
 )
 
 const pageSize = 50
@@ -32,7 +33,7 @@ type page struct {
 
 type listed struct {
 	publish.Stored
-	Verdict examples.Verdict `json:"verdict"`
+	Verdict feedback.Verdict `json:"verdict"`
 }
 
 func (c *Console) events(w http.ResponseWriter, r *http.Request) error {
@@ -47,7 +48,7 @@ func (c *Console) events(w http.ResponseWriter, r *http.Request) error {
 	if q.Before, err = strconv.ParseUint(cmp.Or(form.Get("before"), "0"), 10, 64); err != nil {
 		return errors.New("before must be the next of an earlier page")
 	}
-	if slices.ContainsFunc([]string{q.Camera, q.Action}, func(name string) bool { return name != "" && publish.Slug(name) == "" }) {
+	if slices.ContainsFunc([]string{q.Camera, q.Action}, func(name string) bool { return name != "" && event.Slug(name) == "" }) {
 		return errors.New("a name needs a letter or a digit")
 	}
 	found, err := c.Outputs.Publisher.History(r.Context(), q)
@@ -90,7 +91,7 @@ func (c *Console) evidence(w http.ResponseWriter, r *http.Request) error {
 
 func (c *Console) mark(w http.ResponseWriter, r *http.Request) error {
 	body, err := read[struct {
-		Verdict examples.Verdict `json:"verdict"`
+		Verdict feedback.Verdict `json:"verdict"`
 	}](r)
 	position, wrong := strconv.ParseUint(r.PathValue("position"), 10, 64)
 	if err = cmp.Or(err, wrong); err != nil {
@@ -99,13 +100,13 @@ func (c *Console) mark(w http.ResponseWriter, r *http.Request) error {
 	e, err := c.Outputs.Publisher.Lookup(r.Context(), position)
 	if err != nil {
 		return err
-	} else if e.Type != publish.End {
+	} else if e.Type != event.End {
 		return errors.New("this event has not ended; mark it once it has")
 	}
-	return done(w, c.Present().Examples.Mark(e, body.Verdict, func() ([]*decode.Frame, error) { return c.seen(r.Context(), e) }))
+	return done(w, c.Present().Examples.Mark(e, body.Verdict, func() ([]*video.Frame, error) { return c.seen(r.Context(), e) }))
 }
 
-func (c *Console) seen(ctx context.Context, e publish.Event) ([]*decode.Frame, error) {
+func (c *Console) seen(ctx context.Context, e event.Event) ([]*video.Frame, error) {
 	time.Sleep(min(time.Until(e.EndedAt.Add(evidence.Margin+time.Second)), 2*evidence.Margin)) // until its clip is whole
 	path, has := c.local(e.ID + ".mp4")
 	if !has {
@@ -113,7 +114,7 @@ func (c *Console) seen(ctx context.Context, e publish.Event) ([]*decode.Frame, e
 		if err != nil {
 			return nil, errNoEvidence
 		}
-		path = filepath.Join(c.Outputs.Dir, publish.NewID()+".mp4")
+		path = filepath.Join(c.Outputs.Dir, event.NewID()+".mp4")
 		defer os.Remove(path) //nolint:errcheck // a copy
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			return nil, err
@@ -124,5 +125,5 @@ func (c *Console) seen(ctx context.Context, e publish.Event) ([]*decode.Frame, e
 		camera = p.Config.Cameras[i]
 	}
 	clipping := p.Recogniser.Clipping(p.Config, camera)
-	return examples.Seen(ctx, path, e, clipping, pipeline.Decoding(p.Config, camera, clipping.Decoding()))
+	return feedback.Seen(ctx, path, e, clipping, pipeline.Decoding(p.Config, camera, clipping.Decoding()))
 }

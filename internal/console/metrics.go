@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"tubelet/event"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 	"tubelet/smooth"
 )
 
@@ -38,8 +38,8 @@ func (m *Metrics) Report(r smooth.Report) {
 }
 
 // Event counts a message.
-func (m *Metrics) Event(e publish.Event) {
-	if counter, err := m.events.GetMetricWithLabelValues(e.Camera, e.Action); err == nil && e.Type == publish.Start {
+func (m *Metrics) Event(e event.Event) {
+	if counter, err := m.events.GetMetricWithLabelValues(e.Camera, e.Action); err == nil && e.Type == event.Start {
 		counter.Inc()
 	}
 }
@@ -75,7 +75,7 @@ func (w reported) Collect(out chan<- prometheus.Metric) {
 		count("frames_damaged", "Pictures dropped after lost packets.", s.Damaged)
 		count("patches", "Patches of the frames that reached the model.", s.Patches)
 		count("patches_held", "Patches that were not computed.", s.Patches-s.Computed)
-		for _, state := range []publish.State{publish.Online, publish.Degraded, publish.Offline} {
+		for _, state := range []event.State{event.Online, event.Degraded, event.Offline} {
 			send(prometheus.GaugeValue, "camera_state", "1 for the state that a camera is in.", truth[s.State == state], prometheus.Labels{"camera": camera, "state": string(state)})
 		}
 	}

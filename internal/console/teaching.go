@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/config"
-	"tubelet/internal/examples"
-	"tubelet/publish"
+	"tubelet/internal/feedback"
 )
 
 // teaching is the one lesson that may be under way, or the last.
@@ -19,7 +19,7 @@ type teaching struct {
 
 type lesson struct {
 	Running  bool              `json:"running"`
-	Outcome  *examples.Outcome `json:"outcome,omitempty"`
+	Outcome  *feedback.Outcome `json:"outcome,omitempty"`
 	Error    string            `json:"error,omitempty"`
 	Examples map[string]int    `json:"examples"`
 }
@@ -65,12 +65,12 @@ func (c *Console) record(w http.ResponseWriter, r *http.Request) error {
 	}](r)
 	if err != nil {
 		return err
-	} else if publish.Slug(body.Action) == "" || len(body.Action) > 200 || body.Seconds < 1 || body.Seconds > 30 {
+	} else if event.Slug(body.Action) == "" || len(body.Action) > 200 || body.Seconds < 1 || body.Seconds > 30 {
 		return errors.New("give an action's name, or none, and from 1 to 30 seconds")
 	}
 	frames, err := c.Watcher.Record(r.Context(), r.PathValue("camera"), time.Duration(body.Seconds*float64(time.Second)))
 	if err != nil {
 		return err
 	}
-	return done(w, c.Present().Examples.Add(body.Action, publish.NewID(), frames))
+	return done(w, c.Present().Examples.Add(body.Action, event.NewID(), frames))
 }

@@ -15,11 +15,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/evidence"
 	"tubelet/internal/testcam"
-	"tubelet/publish"
+	"tubelet/video"
 )
 
 func check(t *testing.T, err error) {
@@ -77,7 +77,7 @@ func TestAClipIsTheCamerasOwnPicturesWithMargins(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			track, packets, sums := oneSecond(t, encoding)
-			store, id, zero := open(t, t.TempDir()+"/evidence", 1<<30), publish.NewID(), time.Now()
+			store, id, zero := open(t, t.TempDir()+"/evidence", 1<<30), event.NewID(), time.Now()
 			at := func(second int) time.Time { return zero.Add(time.Duration(second) * time.Second) }
 			recorder, path := store.NewRecorder(track, 3*time.Second), ""
 			for second := range 40 {
@@ -121,7 +121,7 @@ func TestAClipIsTheCamerasOwnPicturesWithMargins(t *testing.T) {
 func TestTheOldestEvidenceGoesFirst(t *testing.T) {
 	dir := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(dir, "holiday.mp4"), make([]byte, 1e5), 0o600))
-	frame := &decode.Frame{Width: 16, Height: 16, Pix: bytes.Repeat([]byte{200, 0, 0}, 256)}
+	frame := &video.Frame{Width: 16, Height: 16, Pix: bytes.Repeat([]byte{200, 0, 0}, 256)}
 	synctest.Test(t, func(t *testing.T) {
 		store := open(t, dir, 10_000)
 		var names []string
@@ -157,8 +157,8 @@ func TestAFolderThatCannotBeWrittenGivesNoLinks(t *testing.T) {
 	var log bytes.Buffer
 	store, err := evidence.Open(t.Context(), file, time.Hour, 1<<20, slog.New(slog.NewTextHandler(&log, nil)))
 	check(t, err)
-	picture := store.Snapshot(publish.NewID(), &decode.Frame{Width: 1, Height: 1, Pix: make([]byte, 3)})
-	clip := store.NewRecorder(ingest.Track{}, 0).Start(publish.NewID(), time.Now())
+	picture := store.Snapshot(event.NewID(), &video.Frame{Width: 1, Height: 1, Pix: make([]byte, 3)})
+	clip := store.NewRecorder(ingest.Track{}, 0).Start(event.NewID(), time.Now())
 	if picture != "" || clip != "" || strings.Count(log.String(), "cannot keep evidence") != 1 {
 		t.Errorf("picture %q, clip %q, log %s", picture, clip, &log)
 	}

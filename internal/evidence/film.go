@@ -5,12 +5,12 @@ import (
 	"math"
 	"time"
 
-	"tubelet/decode"
 	"tubelet/ingest"
+	"tubelet/video"
 )
 
 // Film returns an MP4 of decoded frames, each a JPEG.
-func Film(frames []*decode.Frame) (file []byte, err error) {
+func Film(frames []*video.Frame) (file []byte, err error) {
 	if len(frames) == 0 {
 		return nil, errors.New("there are no pictures")
 	}

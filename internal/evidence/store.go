@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
+	"tubelet/video"
 
-	"tubelet/decode"
+	"golang.org/x/time/rate"
 )
 
 // IsName reports whether a file is named as evidence is: by its event's ID. No other is deleted.
@@ -113,7 +113,7 @@ func (s *Store) write(f *os.File, data []byte) error {
 }
 
 // Snapshot saves a frame as an event's picture, and returns its name, or "" if that failed.
-func (s *Store) Snapshot(id string, frame *decode.Frame) string {
+func (s *Store) Snapshot(id string, frame *video.Frame) string {
 	f, err := s.create(id + ".jpg")
 	if err == nil {
 		if err = s.write(f, frame.JPEG(90)); err != nil {

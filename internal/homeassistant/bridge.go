@@ -13,12 +13,12 @@ import (
 	"sync"
 	"time"
 
-	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"tubelet/event"
 
-	"tubelet/publish"
+	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
-const patience = 3 * time.Second
+const timeout = 3 * time.Second
 
 // Broker is where to connect. Name tells this installation from others there, and Worker this process.
 type Broker struct{ URL, User, Password, Name, Worker string }
@@ -40,15 +40,15 @@ func New() *Bridge {
 }
 
 // Event turns a sensor on or off.
-func (b *Bridge) Event(e publish.Event) {
-	if e.Type == publish.Update {
+func (b *Bridge) Event(e event.Event) {
+	if e.Type == event.Update {
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := sensor{e.Camera, e.Action}
 	text, _ := json.Marshal(e)
-	b.last[s], b.open[s] = string(text), b.open[s]+map[publish.EventType]int{publish.Start: 1, publish.End: -1}[e.Type]
+	b.last[s], b.open[s] = string(text), b.open[s]+map[event.Type]int{event.Start: 1, event.End: -1}[e.Type]
 	select {
 	case b.poke <- struct{}{}:
 	default:
@@ -87,7 +87,7 @@ func (b *Bridge) Run(ctx context.Context, broker Broker, cameras func() []Camera
 }
 
 func wait(ctx context.Context, t mqtt.Token) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	select {
 	case <-t.Done():
@@ -104,13 +104,13 @@ func (b Broker) connect(ctx context.Context, options *mqtt.ClientOptions) (mqtt.
 		options.Servers = []*url.URL{u}
 	}
 	client := mqtt.NewClient(options.SetUsername(b.User).SetPassword(b.Password).
-		SetKeepAlive(10 * time.Second).SetConnectTimeout(patience).SetAutoReconnect(false).SetOrderMatters(false))
+		SetKeepAlive(10 * time.Second).SetConnectTimeout(timeout).SetAutoReconnect(false).SetOrderMatters(false))
 	return client, wait(ctx, client.Connect())
 }
 
 // Try logs in, and leaves again.
 func (b Broker) Try(ctx context.Context) error {
-	client, err := b.connect(ctx, mqtt.NewClientOptions().SetClientID("tubelet-"+publish.NewID()))
+	client, err := b.connect(ctx, mqtt.NewClientOptions().SetClientID("tubelet-"+event.NewID()))
 	client.Disconnect(100)
 	return err
 }

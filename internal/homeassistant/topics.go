@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tubelet/publish"
+	"tubelet/event"
 )
 
 // Camera is one that gets a sensor for each of its Actions.
@@ -24,7 +24,7 @@ var plainName = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // id has only what Home Assistant takes in a topic, and no underscore, which joins a camera's and an action's.
 func id(name string) string {
-	slug := publish.Slug(name)
+	slug := event.Slug(name)
 	if plainName.MatchString(slug) && len(slug) <= 64 {
 		return slug
 	}

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"tubelet/event"
 
-	"tubelet/publish"
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -29,12 +29,12 @@ type Notice struct {
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
 	// Camera is absent in an outage of NATS or the disk.
-	Camera string         `json:"camera,omitempty"`
-	Event  *publish.Event `json:"event,omitempty"`
+	Camera string       `json:"camera,omitempty"`
+	Event  *event.Event `json:"event,omitempty"`
 }
 
 // Started is the notice of an event's start.
-func Started(e publish.Event) Notice {
+func Started(e event.Event) Notice {
 	text := fmt.Sprintf("%s on %s at %s", e.Action, e.Camera, e.StartedAt.Local().Format(time.DateTime))
 	return Notice{Type: "start", Text: text, At: e.At, Camera: e.Camera, Event: &e}
 }
@@ -87,9 +87,9 @@ func send(ctx context.Context, t Target, queue <-chan pending, log *slog.Logger)
 }
 
 // Event posts an event's start to the targets that want it.
-func (n *Notifier) Event(e publish.Event) {
+func (n *Notifier) Event(e event.Event) {
 	for i, t := range n.targets {
-		if e.Type == publish.Start && lists(t.Actions, e.Action) {
+		if e.Type == event.Start && lists(t.Actions, e.Action) {
 			n.queue(i, Started(e))
 		}
 	}

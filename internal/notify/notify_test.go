@@ -14,7 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"tubelet/publish"
+	"tubelet/event"
 )
 
 // receiver answers with the given codes and then 200, and passes on what it was sent.
@@ -52,10 +52,10 @@ func TestStartsArePostedInOrderWithRetries(t *testing.T) {
 		{URL: phone, Format: "ntfy", Token: "key", Actions: []string{"chute\nà terre"}},
 	}, "", slog.New(slog.NewTextHandler(&log, nil)))
 	at := time.Date(2027, 1, 2, 8, 15, 0, 0, time.Local)
-	n.Event(publish.Event{Type: publish.Start, Camera: "hall", Action: "a"})
-	n.Event(publish.Event{Type: publish.End, Camera: "hall", Action: "a"})
-	n.Event(publish.Event{Type: publish.Start, Camera: "yard", Action: "chute\nà terre", StartedAt: at, Clip: "https://home.example/1.mp4"})
-	n.Event(publish.Event{Type: publish.Start, Camera: "hall", Action: "b"})
+	n.Event(event.Event{Type: event.Start, Camera: "hall", Action: "a"})
+	n.Event(event.Event{Type: event.End, Camera: "hall", Action: "a"})
+	n.Event(event.Event{Type: event.Start, Camera: "yard", Action: "chute\nà terre", StartedAt: at, Clip: "https://home.example/1.mp4"})
+	n.Event(event.Event{Type: event.Start, Camera: "hall", Action: "b"})
 	n.Close(t.Context())
 
 	for posts, want := range map[<-chan string][]string{
@@ -81,9 +81,9 @@ func TestNoticesOutlastARestart(t *testing.T) {
 	targets, dir, log := []Target{{URL: url}}, t.TempDir(), slog.New(slog.DiscardHandler)
 	n := New(targets, dir, log)
 	n.stop() // as if nothing could be sent before the end
-	n.Event(publish.Event{Type: publish.Start, Action: "stale", At: time.Now().Add(-2 * patience)})
-	n.Event(publish.Event{Type: publish.Start, Action: "a", At: time.Now()})
-	n.Event(publish.Event{Type: publish.Start, Action: "b", At: time.Now()})
+	n.Event(event.Event{Type: event.Start, Action: "stale", At: time.Now().Add(-2 * patience)})
+	n.Event(event.Event{Type: event.Start, Action: "a", At: time.Now()})
+	n.Event(event.Event{Type: event.Start, Action: "b", At: time.Now()})
 	n.Close(t.Context())
 	for range 2 {
 		New(targets, dir, log).Close(t.Context())

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"tubelet/publish"
+	"tubelet/event"
 )
 
 // pending is a notice that waits, and the file that keeps it through a restart, if any.
@@ -28,7 +28,7 @@ func (t Target) suffix() string { return fmt.Sprintf("-%.8x.json", sha256.Sum256
 func (n *Notifier) keep(target int, notice Notice) pending {
 	p := pending{Notice: notice}
 	if data, err := json.Marshal(notice); n.dir != "" && err == nil {
-		p.file = filepath.Join(n.dir, publish.NewID()+n.targets[target].suffix())
+		p.file = filepath.Join(n.dir, event.NewID()+n.targets[target].suffix())
 		_ = os.MkdirAll(n.dir, 0o700)
 		_ = os.WriteFile(p.file, data, 0o600)
 	}

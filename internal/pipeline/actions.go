@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"tubelet/event"
 	"tubelet/infer/action"
 	"tubelet/infer/taught"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
 	"tubelet/internal/wholefile"
-	"tubelet/publish"
 )
 
 // wanted lists the actions of a camera that names none, and how many those are; then the others that
@@ -27,10 +27,10 @@ func wanted(cfg config.Config, purpose Purpose, classes []string, load func(stri
 	}
 	slugs := map[string]bool{}
 	for _, a := range actions {
-		slugs[publish.Slug(a.Name)] = true
+		slugs[event.Slug(a.Name)] = true
 	}
 	add := func(name string) {
-		if a, slug := (action.Action{Name: name}), publish.Slug(name); !slugs[slug] {
+		if a, slug := (action.Action{Name: name}), event.Slug(name); !slugs[slug] {
 			slugs[slug] = true
 			if err == nil && (classes != nil || name == action.Fall) {
 				a, err = resolve(config.Action{Name: name}, nil, classes)
@@ -81,7 +81,7 @@ func Find(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 {
 		return i
 	}
-	plain := func(name string) string { return publish.Slug(strings.ReplaceAll(name, "_", " ")) }
+	plain := func(name string) string { return event.Slug(strings.ReplaceAll(name, "_", " ")) }
 	return slices.IndexFunc(names, func(other string) bool { return plain(other) == plain(name) })
 }
 
@@ -105,7 +105,7 @@ func resolve(a config.Action, load func(string) (*taught.Model, error), classes 
 		}
 		var names []string
 		for i, known := range file.Actions {
-			if names = append(names, known.Name); publish.Slug(known.Name) == publish.Slug(a.Name) || len(file.Actions) == 1 {
+			if names = append(names, known.Name); event.Slug(known.Name) == event.Slug(a.Name) || len(file.Actions) == 1 {
 				r.Taught, r.Class = file, i
 			}
 		}

@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/config"
-	"tubelet/publish"
 )
 
 // camera is one source with the actions that it is watched for. Only those can change while it runs.
@@ -27,12 +27,12 @@ type camera struct {
 }
 
 // stopped is the cause of a camera's end, and the reason given to its open events.
-type stopped publish.Reason
+type stopped event.Reason
 
 func (s stopped) Error() string { return string(s) }
 
 // Stop returns a cause with which to cancel a watcher's context, so that events end for another reason than shutdown.
-func Stop(reason publish.Reason) error { return stopped(reason) }
+func Stop(reason event.Reason) error { return stopped(reason) }
 
 func newCamera(w *Watcher, r *Recogniser, cfg config.Config, settings config.Camera) *camera {
 	c := &camera{Camera: settings, watcher: w, engine: engine{r, cfg, w.scheduler}, source: Source(settings), done: make(chan struct{})}
@@ -41,7 +41,7 @@ func newCamera(w *Watcher, r *Recogniser, cfg config.Config, settings config.Cam
 		c.source.Pictures = c.pictures
 	}
 	c.watchlist.Store(r.Watchlist(cfg, settings))
-	c.health = health{camera: c.Name, report: w.Tell, stats: Stats{State: publish.Offline, Reason: "connecting", Detail: "no answer yet"}}
+	c.health = health{camera: c.Name, report: w.Tell, stats: Stats{State: event.Offline, Reason: "connecting", Detail: "no answer yet"}}
 	return c
 }
 

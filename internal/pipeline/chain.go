@@ -9,6 +9,7 @@ import (
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/internal/config"
+	"tubelet/video"
 )
 
 // chain is the goroutines of one source's stages.
@@ -41,7 +42,7 @@ func (c *chain) wait() error {
 }
 
 // Decoder is the decode stage, for a file or a connection.
-type Decoder func(decode.Options, chan<- decode.Frame) error
+type Decoder func(decode.Options, chan<- video.Frame) error
 
 // engine runs the stages up to the model, for any number of sources.
 type engine struct {
@@ -57,12 +58,12 @@ func (e engine) stages(camera config.Camera) (clipper.Options, decode.Options) {
 
 func (e engine) results(ctx context.Context, c *chain, camera config.Camera, live bool, source Decoder) <-chan infer.Result {
 	clipping, decoding := e.stages(camera)
-	frames := stage(c, func(out chan<- decode.Frame) error { return source(decoding, out) })
+	frames := stage(c, func(out chan<- video.Frame) error { return source(decoding, out) })
 	clips := stage(c, func(out chan<- clipper.Clip) error { return clipper.Run(ctx, frames, clipping, out) })
 	return stage(c, func(out chan<- infer.Result) error { return e.scheduler.Serve(ctx, clips, live, out) })
 }
 
 // FileDecoder decodes a file.
 func FileDecoder(ctx context.Context, path string) Decoder {
-	return func(o decode.Options, out chan<- decode.Frame) error { return decode.File(ctx, path, o, out) }
+	return func(o decode.Options, out chan<- video.Frame) error { return decode.File(ctx, path, o, out) }
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 
-	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/action"
@@ -105,7 +104,7 @@ func (w *Watchlist) none(scores []float32) float32 {
 // classShares is the probability of each class, in the view that is surest of one.
 func classShares(readings []infer.Reading) (best []float32) {
 	for _, r := range readings {
-		if shares := kernel.Probabilities(r.Logits); best == nil || slices.Max(shares) > slices.Max(best) {
+		if shares := kernel.Softmax(r.Logits); best == nil || slices.Max(shares) > slices.Max(best) {
 			best = shares
 		}
 	}
@@ -126,7 +125,7 @@ func kineticsShares(readings []infer.Reading) []float32 {
 		}
 	}
 	shares := make([]float32, action.Classes)
-	for i, share := range kernel.Probabilities(best) {
+	for i, share := range kernel.Softmax(best) {
 		shares[labels[i].Label] = share
 	}
 	return shares
@@ -159,7 +158,7 @@ func (p Player) exact(ctx context.Context, file string, w *Watchlist) ([]Guess, 
 	}
 	job := infer.Job{View: p.Model.NewView()}
 	for _, f := range frames {
-		job.Frames = append(job.Frames, new(clipper.Square(f, in.Short, 0.5)))
+		job.Frames = append(job.Frames, f.Square(in.Short, 0.5))
 	}
 	all := p.alone(job).Refined()
 
@@ -168,7 +167,7 @@ func (p Player) exact(ctx context.Context, file string, w *Watchlist) ([]Guess, 
 	for i, place := range w.places {
 		logits[i] = all[p.Actions.Label(place)]
 	}
-	for i, share := range kernel.Probabilities(logits) {
+	for i, share := range kernel.Softmax(logits) {
 		guesses[i].Score, guesses[i].Logit = share, logits[i]
 	}
 	return guesses, nil

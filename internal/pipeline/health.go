@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"tubelet/event"
 	"tubelet/infer"
 	"tubelet/ingest"
-	"tubelet/publish"
 )
 
 const (
@@ -27,9 +27,9 @@ const (
 
 // Stats is a camera's state, and its counts since the start.
 type Stats struct {
-	State  publish.State `json:"state"`
-	Reason string        `json:"reason"`
-	Detail string        `json:"detail"`
+	State  event.State `json:"state"`
+	Reason string      `json:"reason"`
+	Detail string      `json:"detail"`
 	// Clips were judged. Shed frames were dropped because the model had no time for them, and
 	// Damaged pictures, at the camera's own rate, because packets were lost.
 	Clips   int `json:"clips"`
@@ -47,7 +47,7 @@ type progress struct {
 // health follows a camera's state. Only stats is read by other goroutines.
 type health struct {
 	camera string
-	report func(publish.Status)
+	report func(event.Status)
 
 	mu    sync.Mutex
 	stats Stats
@@ -64,16 +64,16 @@ func (h *health) snapshot() Stats {
 	return h.stats
 }
 
-func (h *health) set(state publish.State, reason, detail string) {
+func (h *health) set(state event.State, reason, detail string) {
 	h.mu.Lock()
 	h.stats.State, h.stats.Reason, h.stats.Detail = state, reason, detail
 	h.mu.Unlock()
-	h.report(publish.Status{Camera: h.camera, State: state, Reason: reason, Detail: detail})
+	h.report(event.Status{Camera: h.camera, State: state, Reason: reason, Detail: detail})
 }
 
 func (h *health) connection(s ingest.Status) {
 	h.link, h.last, h.reviewed, h.since = s, progress{}, h.snapshot(), time.Now()
-	h.set(publish.State(s.State), string(s.Reason), s.Detail)
+	h.set(event.State(s.State), string(s.Reason), s.Detail)
 }
 
 func (h *health) count(p progress, now time.Time) {
@@ -98,7 +98,7 @@ func (h *health) judge(now time.Time) {
 	stats := h.snapshot()
 	shed, seen, lost := stats.Shed-h.reviewed.Shed, stats.Frames-h.reviewed.Frames, stats.Damaged-h.reviewed.Damaged
 	h.reviewed, h.since = stats, now
-	state := publish.Degraded
+	state := event.Degraded
 	var reason, detail string
 	switch {
 	case now.Sub(h.changed) >= stillness:
@@ -109,7 +109,7 @@ func (h *health) judge(now time.Time) {
 	case lost > 0:
 		reason, detail = damaged, fmt.Sprintf("%d pictures were left out after lost packets; check the network and the load, and use TCP", lost)
 	default:
-		state, reason, detail = publish.Online, string(h.link.Reason), h.link.Detail
+		state, reason, detail = event.Online, string(h.link.Reason), h.link.Detail
 	}
 	if reason != stats.Reason {
 		h.set(state, reason, detail)

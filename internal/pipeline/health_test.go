@@ -6,14 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/ingest"
-	"tubelet/publish"
+	"tubelet/video"
 )
 
 func TestTroubleIsReportedOnceAndClears(t *testing.T) {
 	var said []string
-	h := health{report: func(s publish.Status) {
+	h := health{report: func(s event.Status) {
 		detail, _, _ := strings.Cut(s.Detail, " ")
 		said = append(said, string(s.State)+" "+s.Reason+" "+detail)
 	}}
@@ -28,7 +28,7 @@ func TestTroubleIsReportedOnceAndClears(t *testing.T) {
 			p.damaged += 30
 		}
 		if second < 100 || second > 280 {
-			p.Clip.Frames = []*decode.Frame{{Pix: []byte{byte(second)}}}
+			p.Clip.Frames = []*video.Frame{{Pix: []byte{byte(second)}}}
 		}
 		h.count(p, start.Add(time.Duration(second)*time.Second))
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/decode"
+	"tubelet/video"
 )
 
 // ErrNoPicture is returned for a camera that is offline, unknown, or another worker's.
@@ -45,7 +45,7 @@ func (w *Watcher) Push(camera string, jpeg []byte) error {
 }
 
 // Record returns the frames that arrive from a camera in some time from now, as the model sees them.
-func (w *Watcher) Record(ctx context.Context, camera string, length time.Duration) (frames []*decode.Frame, err error) {
+func (w *Watcher) Record(ctx context.Context, camera string, length time.Duration) (frames []*video.Frame, err error) {
 	sight, began := &w.named(camera).sight, time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, length+10*time.Second, ErrNoPicture)
 	defer cancel()

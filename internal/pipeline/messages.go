@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/clipper"
-	"tubelet/publish"
+	"tubelet/event"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 // clock turns a time of the stream into this host's.
@@ -22,11 +22,11 @@ func (p *playback) clock(r smooth.Report, t time.Duration) time.Time {
 
 func rounded(x float64) float64 { return math.Round(1000*x) / 1000 }
 
-func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason) publish.Event {
+func (p *playback) event(r smooth.Report, c smooth.Change, reason event.Reason) event.Event {
 	e, file := p.open[c.Track], p.session == nil
 	switch c.Phase {
 	case smooth.Start:
-		e = publish.Event{ID: publish.NewID(), Type: publish.Start, Camera: p.Name, Action: r.Rules[c.Rule].Name, StartedAt: p.clock(r, c.Start)}
+		e = event.Event{ID: event.NewID(), Type: event.Start, Camera: p.Name, Action: r.Rules[c.Rule].Name, StartedAt: p.clock(r, c.Start)}
 		if file {
 			e.StartS = new(rounded(c.Start.Seconds()))
 		}
@@ -34,11 +34,11 @@ func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason
 			e.Snapshot, e.Clip = o.link(o.Evidence.Snapshot(e.ID, p.sight.newest())), o.link(p.recorder.Start(e.ID, e.StartedAt))
 		}
 	case smooth.Update:
-		e.Type, e.Seq = publish.Update, e.Seq+1
+		e.Type, e.Seq = event.Update, e.Seq+1
 	case smooth.End:
-		e.Type, e.Seq, e.Reason, e.EndedAt = publish.End, e.Seq+1, reason, p.clock(r, c.End)
+		e.Type, e.Seq, e.Reason, e.EndedAt = event.End, e.Seq+1, reason, p.clock(r, c.End)
 		if c.Retired {
-			e.Reason = publish.ReasonReload
+			e.Reason = event.ReasonReload
 		}
 		if e.EndedAt.Before(e.StartedAt) { // the camera's clock ran fast
 			e.EndedAt = e.StartedAt
@@ -51,7 +51,7 @@ func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason
 		}
 	}
 	e.At, e.Score, e.Peak = p.clock(r, r.End), rounded(float64(c.Score)), rounded(float64(c.Peak))
-	if e.Zone = c.Zone; c.Box != clipper.Whole {
+	if e.Zone = c.Zone; c.Box != video.Whole {
 		for i, edge := range c.Box {
 			e.Box[i] = rounded(edge)
 		}
@@ -63,28 +63,28 @@ func (p *playback) event(r smooth.Report, c smooth.Change, reason publish.Reason
 }
 
 // scores has a message for each zone, and one for the rest of the picture.
-func (p *playback) scores(r smooth.Report) (messages []publish.Scores) {
+func (p *playback) scores(r smooth.Report) (messages []event.Scores) {
 	zones := map[string][]smooth.View{}
 	for _, v := range r.Views {
 		zones[v.Zone] = append(zones[v.Zone], v)
 	}
 	for _, zone := range slices.Sorted(maps.Keys(zones)) {
-		messages = append(messages, publish.Scores{Camera: p.Name, Zone: zone, At: p.clock(r, r.End), Top: top(smooth.Clip{Views: zones[zone], Rules: r.Rules})})
+		messages = append(messages, event.Scores{Camera: p.Name, Zone: zone, At: p.clock(r, r.End), Top: top(smooth.Clip{Views: zones[zone], Rules: r.Rules})})
 	}
 	return messages
 }
 
 // top is the best few actions that are in question.
-func top(c smooth.Clip) []publish.Score {
+func top(c smooth.Clip) []event.Score {
 	var guesses []Guess
 	for i, score := range c.Highest() {
 		if score > 0 {
 			guesses = append(guesses, Guess{Action: c.Rules[i].Name, Score: score})
 		}
 	}
-	scores := []publish.Score{}
+	scores := []event.Score{}
 	for _, g := range best(guesses) {
-		scores = append(scores, publish.Score{Action: g.Action, Score: rounded(float64(g.Score))})
+		scores = append(scores, event.Score{Action: g.Action, Score: rounded(float64(g.Score))})
 	}
 	return scores
 }

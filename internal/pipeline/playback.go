@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/evidence"
-	"tubelet/publish"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 // crowd is the cameras for each core beyond which decoders yield to the model. The system shares a full
@@ -26,7 +27,7 @@ type playback struct {
 	decoded  ingest.Session     // what the decoder reads, after the recorder
 
 	began time.Time
-	open  map[int]publish.Event // the last message of each open event, by its track
+	open  map[int]event.Event // the last message of each open event, by its track
 }
 
 func (c *camera) playFile(ctx context.Context) error {
@@ -52,7 +53,7 @@ func (c *camera) playSession(ctx context.Context, s *ingest.Session) error {
 	}
 	c.sight.reset(cmp.Or(c.Aspect, shape))
 	defer c.sight.reset(0)
-	return p.run(ctx, func(o decode.Options, out chan<- decode.Frame) error {
+	return p.run(ctx, func(o decode.Options, out chan<- video.Frame) error {
 		o.Yield = len(c.watcher.list()) > crowd*c.watcher.lanes
 		return decode.Packets(ctx, &p.decoded, o, out)
 	})
@@ -80,7 +81,7 @@ func (p *playback) record(ctx context.Context, out chan<- ingest.Packet) {
 // run leaves no event open.
 func (p *playback) run(ctx context.Context, source Decoder) error {
 	live := p.session != nil
-	p.began, p.open = time.Now(), map[int]publish.Event{}
+	p.began, p.open = time.Now(), map[int]event.Event{}
 	results := p.engine.results(ctx, &p.stages, p.Camera, live, source)
 	scorer := p.watchlist.Load().NewScorer()
 	smoothing := smooth.Options{Rules: scorer.Rules, Hop: p.engine.cfg.Clip.Hop, Whole: !live}
@@ -110,20 +111,20 @@ func (p *playback) run(ctx context.Context, source Decoder) error {
 	})
 
 	for r := range reports {
-		reason := publish.ReasonEnded
+		reason := event.ReasonEnded
 		switch why, given := errors.AsType[stopped](context.Cause(ctx)); {
 		case !r.Final:
 			for _, s := range p.scores(r) {
 				p.watcher.outputs.Publisher.Scores(s)
 			}
 		case given:
-			reason = publish.Reason(why)
+			reason = event.Reason(why)
 		case ctx.Err() != nil:
-			reason = publish.ReasonShutdown
+			reason = event.ReasonShutdown
 		case live:
-			reason = publish.ReasonCameraLost
+			reason = event.ReasonCameraLost
 		default:
-			reason = publish.ReasonSourceEnded
+			reason = event.ReasonSourceEnded
 		}
 		for _, change := range r.Changes {
 			p.watcher.emit(p.event(r, change, reason))

@@ -5,8 +5,8 @@ import (
 	"runtime/metrics"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/notify"
-	"tubelet/publish"
 )
 
 // NoRoom is what ails a camera that is unwatched.
@@ -74,7 +74,7 @@ func (r Report) parts() []notify.Part {
 	}
 	for name, s := range r.Cameras {
 		p := notify.Part{Name: "Camera " + name, Camera: name}
-		if s.State == publish.Offline || s.Reason == frozen {
+		if s.State == event.Offline || s.Reason == frozen {
 			p.Fault = s.Detail
 		}
 		parts = append(parts, p)

@@ -11,10 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tubelet/event"
 	"tubelet/infer"
 	"tubelet/internal/config"
 	"tubelet/internal/notify"
-	"tubelet/publish"
 	"tubelet/smooth"
 )
 
@@ -23,7 +23,7 @@ type Watcher struct {
 	// Worker names this process in messages. Default: the host's name.
 	Worker string
 	// OnEvent, if set, sees each event once it is queued for the stream. Calls do not overlap.
-	OnEvent func(publish.Event)
+	OnEvent func(event.Event)
 	// OnReport, if set, sees each clip once its events are queued. Calls for different cameras overlap.
 	OnReport func(camera string, r smooth.Report)
 	// Owns, if set, says whether this process may still speak for its cameras. Run then goes on without any.
@@ -121,14 +121,14 @@ func (w *Watcher) Run(ctx context.Context) error {
 
 type change struct {
 	cameras []*camera
-	reason  publish.Reason
+	reason  event.Reason
 	done    chan struct{}
 }
 
 // Apply changes the live cameras to those of cfg. One that stays as it was goes on, with any new
 // actions. The open events of others end for the given reason before it returns. The recogniser must
 // share the first one's model.
-func (w *Watcher) Apply(r *Recogniser, cfg config.Config, reason publish.Reason) {
+func (w *Watcher) Apply(r *Recogniser, cfg config.Config, reason event.Reason) {
 	c := change{slices.DeleteFunc(w.newCameras(r, cfg), func(c *camera) bool { return !c.source.Live() }), reason, make(chan struct{})}
 	select {
 	case w.changes <- c:
@@ -155,8 +155,8 @@ func (w *Watcher) apply(c change) (fresh []*camera) {
 		stopping = append(stopping, old)
 	}
 	for _, old := range stopping {
-		if <-old.done; c.reason == publish.ReasonReload && !slices.ContainsFunc(c.cameras, func(next *camera) bool { return next.Name == old.Name }) {
-			w.Tell(publish.Status{Camera: old.Name, State: publish.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
+		if <-old.done; c.reason == event.ReasonReload && !slices.ContainsFunc(c.cameras, func(next *camera) bool { return next.Name == old.Name }) {
+			w.Tell(event.Status{Camera: old.Name, State: event.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
 		}
 	}
 	w.cameras.Store(&c.cameras)
@@ -165,10 +165,10 @@ func (w *Watcher) apply(c change) (fresh []*camera) {
 
 // chores sends heartbeats, and notices of outages.
 func (w *Watcher) chores(ctx context.Context) {
-	for beats, seconds := time.Tick(publish.HeartbeatInterval), time.Tick(time.Second); ; {
+	for beats, seconds := time.Tick(event.HeartbeatInterval), time.Tick(time.Second); ; {
 		select {
 		case now := <-beats:
-			beat := publish.Heartbeat{Worker: w.Worker, At: now, Cameras: map[string]publish.State{}}
+			beat := event.Heartbeat{Worker: w.Worker, At: now, Cameras: map[string]event.State{}}
 			for name, stats := range w.Report().Cameras {
 				beat.Cameras[name] = stats.State
 			}
@@ -182,7 +182,7 @@ func (w *Watcher) chores(ctx context.Context) {
 	}
 }
 
-func (w *Watcher) emit(e publish.Event) {
+func (w *Watcher) emit(e event.Event) {
 	if err := w.outputs.Publisher.Event(e); err != nil {
 		w.outputs.log.Error("an event was refused", "camera", e.Camera, "error", err)
 		return
@@ -196,13 +196,13 @@ func (w *Watcher) emit(e publish.Event) {
 }
 
 // Tell publishes a camera's status.
-func (w *Watcher) Tell(s publish.Status) {
+func (w *Watcher) Tell(s event.Status) {
 	if !w.owns() {
 		return
 	}
 	s.Worker, s.At = w.Worker, time.Now()
 	level := slog.LevelWarn
-	if s.State == publish.Online {
+	if s.State == event.Online {
 		level = slog.LevelInfo
 	}
 	w.outputs.log.Log(context.Background(), level, "camera "+string(s.State), "camera", s.Camera, "reason", s.Reason, "detail", s.Detail)

@@ -14,6 +14,7 @@ import (
 	"tubelet/internal/config"
 	"tubelet/internal/notify"
 	"tubelet/publish"
+	"tubelet/video"
 )
 
 // Source is a camera as package ingest takes it.
@@ -25,7 +26,7 @@ func Source(c config.Camera) ingest.Source {
 
 // Clipping says how a camera's frames become clips.
 func (r *Recogniser) Clipping(cfg config.Config, c config.Camera) clipper.Options {
-	box := func(b config.Box) clipper.Box { return clipper.Box{b.Left, b.Top, b.Right, b.Bottom} }
+	box := func(b config.Box) video.Box { return video.Box{b.Left, b.Top, b.Right, b.Bottom} }
 	o := clipper.Options{
 		Frames: r.Model.Input().Frames, Size: r.Model.Input().Size, Length: r.Length, Hop: cfg.Clip.Hop,
 		ZonesOnly: c.ZonesOnly, Zoom: cmp.Or(c.Zoom, cfg.Zoom) != config.Off, Flow: r.Flow || r.Watchlist(cfg, c).needsFlow(),

@@ -6,11 +6,11 @@ import (
 	"sync"
 
 	"tubelet/clipper"
-	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/infer"
 	"tubelet/infer/temporal"
-	"tubelet/publish"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 const (
@@ -32,11 +32,11 @@ type sight struct {
 	still    int
 	raw      []byte // the camera's own newest JPEG, if it may be shown
 	scores   smooth.Clip
-	open     []publish.Event
+	open     []event.Event
 	timeline []Moment
 
 	encodeMu sync.Mutex
-	encoded  *decode.Frame
+	encoded  *video.Frame
 	jpeg     []byte
 }
 
@@ -54,23 +54,23 @@ type Sight struct {
 	// Shape is its true width over its height, or 0 if that is not known.
 	Shape float64 `json:"shape"`
 	// Scores has every action if there are few, and otherwise the best.
-	Scores   []publish.Score `json:"scores"`
-	Open     []publish.Event `json:"open"`
-	Timeline []Moment        `json:"timeline"`
-	Grids    []Grid          `json:"grids"`
+	Scores   []event.Score `json:"scores"`
+	Open     []event.Event `json:"open"`
+	Timeline []Moment      `json:"timeline"`
+	Grids    []Grid        `json:"grids"`
 }
 
 // Grid has a letter for each patch of a view, in reading order: f for fine, c for coarse and h for held.
 type Grid struct {
-	Box     clipper.Box `json:"box"`
-	Columns int         `json:"columns"`
-	Patches string      `json:"patches"`
+	Box     video.Box `json:"box"`
+	Columns int       `json:"columns"`
+	Patches string    `json:"patches"`
 }
 
 func (s *sight) see(r infer.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	moved := slices.ContainsFunc(r.Clip.Views, func(v clipper.View) bool { return !temporal.Clip{Motion: v.Motion}.Still() })
+	moved := slices.ContainsFunc(r.Clip.Views, func(v clipper.View) bool { return !temporal.Observation{Motion: v.Motion}.Still() })
 	if s.still++; moved || s.still >= stillClips || s.result.Clip.Frames == nil {
 		s.version, s.still = s.version+1, 0
 	}
@@ -83,7 +83,7 @@ func (s *sight) take(jpeg []byte) {
 	s.raw = jpeg
 }
 
-func (s *sight) judge(r smooth.Report, open map[int]publish.Event) {
+func (s *sight) judge(r smooth.Report, open map[int]event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.scores, s.open = r.Clip, s.open[:0]
@@ -101,13 +101,13 @@ func (s *sight) reset(shape float64) {
 	s.result, s.raw, s.scores, s.open, s.shape = infer.Result{}, nil, smooth.Clip{}, nil, shape
 }
 
-func (s *sight) frames() []*decode.Frame {
+func (s *sight) frames() []*video.Frame {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.result.Clip.Frames
 }
 
-func (s *sight) newest() *decode.Frame { return clipper.Clip{Frames: s.frames()}.Last() }
+func (s *sight) newest() *video.Frame { return clipper.Clip{Frames: s.frames()}.Last() }
 
 func (s *sight) describe() Sight {
 	s.mu.Lock()
@@ -119,7 +119,7 @@ func (s *sight) describe() Sight {
 	if d.Picture, d.Scores = s.version, top(s.scores); len(s.scores.Rules) <= fewActions {
 		d.Scores = nil
 		for i, score := range s.scores.Highest() {
-			d.Scores = append(d.Scores, publish.Score{Action: s.scores.Rules[i].Name, Score: rounded(float64(score))})
+			d.Scores = append(d.Scores, event.Score{Action: s.scores.Rules[i].Name, Score: rounded(float64(score))})
 		}
 	}
 	for i, r := range s.result.Readings {

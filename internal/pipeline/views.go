@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/kernel"
@@ -59,10 +58,10 @@ func (p Player) Average(ctx context.Context, file string, v Views) (shares []flo
 		for crop := range v.Crops {
 			job := infer.Job{View: p.Model.NewView()}
 			for _, f := range clip {
-				job.Frames = append(job.Frames, new(clipper.Square(f, in.Short, along(crop, v.Crops))))
+				job.Frames = append(job.Frames, f.Square(in.Short, along(crop, v.Crops)))
 			}
 			r := p.alone(job)
-			for class, share := range kernel.Probabilities(r.Logits) {
+			for class, share := range kernel.Softmax(r.Logits) {
 				shares[class] += share / float32(views)
 			}
 			multiplyAdds += r.MultiplyAdds / views

@@ -3,11 +3,11 @@ package pipeline
 import (
 	"slices"
 
-	"tubelet/clipper"
 	"tubelet/infer"
 	"tubelet/infer/action"
 	"tubelet/internal/config"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 // Watchlist is the actions that one camera is watched for, each with its rule.
@@ -95,7 +95,7 @@ func (w *Watchlist) needsFlow() bool {
 // Scorer scores the clips of one file or connection, in order.
 type Scorer struct {
 	*Watchlist
-	judges map[*clipper.Crop]*action.Judge
+	judges map[*video.Crop]*action.Judge
 }
 
 // NewScorer returns one that has seen nothing.
@@ -112,7 +112,7 @@ func (s *Scorer) Switch(w *Watchlist) {
 
 // Score takes the next result.
 func (s *Scorer) Score(r infer.Result) smooth.Clip {
-	last, judges := r.Clip.Last(), map[*clipper.Crop]*action.Judge{}
+	last, judges := r.Clip.Last(), map[*video.Crop]*action.Judge{}
 	clip := smooth.Clip{Start: r.Clip.Frames[0].Time, End: last.Time, Arrived: last.Arrived, Cut: r.Clip.Cut}
 	for i, v := range r.Clip.Views {
 		if judges[v.Crop] = s.judges[v.Crop]; judges[v.Crop] == nil {

@@ -88,7 +88,7 @@ func (l *lexicon) bind(r *Recogniser, purpose Purpose) error {
 	switch labels := (xclip.Labels{Vectors: l.background, Classes: action.Classes, Shortlist: action.Shortlist}); {
 	case purpose == Teaching:
 		for _, v := range vectors {
-			r.Postures = append(r.Postures, kernel.Unit(v))
+			r.Postures = append(r.Postures, kernel.Normalize(v))
 		}
 	case purpose == Exact:
 		l.model.Relabel(xclip.Labels{Vectors: all, Classes: len(all), Shortlist: len(all)})

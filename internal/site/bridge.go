@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"tubelet/event"
 	"tubelet/internal/config"
 	"tubelet/internal/homeassistant"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 // connectBridge leaves any broker, and connects to the one of a configuration.
@@ -37,7 +37,7 @@ func (r *run) sensors() (cameras []homeassistant.Camera) {
 		}
 		s, here := stats[c.Name]
 		here = here && (r.worker == nil || r.worker.member.Owns() && r.worker.has(c.Name))
-		camera := homeassistant.Camera{Name: c.Name, Elsewhere: !here, Online: s.State != publish.Offline}
+		camera := homeassistant.Camera{Name: c.Name, Elsewhere: !here, Online: s.State != event.Offline}
 		for _, a := range p.Recogniser.Watched(c) {
 			if slices.Contains(chosen, a.Name) || len(chosen) == 0 && (!a.IsKinetics() || len(c.Actions) > 0) {
 				camera.Actions = append(camera.Actions, a.Name)

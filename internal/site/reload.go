@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"slices"
 
+	"tubelet/event"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 // reload applies the files as they are now. It returns a plan if that takes another foundation.
@@ -97,7 +97,7 @@ func (r *run) activate(p plan) {
 	if !reflect.DeepEqual(p.Notify, old.Notify) {
 		r.outputs.Retarget(p.Config)
 	}
-	r.watcher.Apply(p.recogniser, r.share(p.Config), publish.ReasonReload)
+	r.watcher.Apply(p.recogniser, r.share(p.Config), event.ReasonReload)
 	if p.HomeAssistant.Actions, old.HomeAssistant.Actions = nil, nil; !reflect.DeepEqual(p.HomeAssistant, old.HomeAssistant) {
 		r.connectBridge(p.Config)
 	}

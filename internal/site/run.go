@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/console"
-	"tubelet/internal/examples"
+	"tubelet/internal/feedback"
 	"tubelet/internal/homeassistant"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 	"tubelet/smooth"
 )
 
@@ -94,7 +94,7 @@ func (r *run) close() error {
 // serve returns the plan to go on with, if the foundation has changed.
 func (r *run) serve(ctx context.Context) (next *plan, err error) {
 	r.watcher.Worker = cmp.Or(r.Worker, r.watcher.Worker)
-	r.watcher.OnEvent = func(e publish.Event) {
+	r.watcher.OnEvent = func(e event.Event) {
 		r.metrics.Event(e)
 		r.bridge.Event(e)
 		r.OnEvent(e)
@@ -130,7 +130,7 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 			next, err = r.edit(ctx, request.Edit)
 			request.reply <- err
 		case <-lost:
-			next, r.offered = &r.own, cluster.Site{}
+			next, r.offered = &r.own, cluster.Config{}
 		case err := <-ended:
 			return nil, err
 		case <-ctx.Done():
@@ -140,7 +140,7 @@ func (r *run) serve(ctx context.Context) (next *plan, err error) {
 		stop(nil)
 		return nil, <-ended
 	}
-	stop(pipeline.Stop(publish.ReasonReload))
+	stop(pipeline.Stop(event.ReasonReload))
 	return next, <-ended
 }
 
@@ -164,7 +164,7 @@ func (r *run) Present() console.Present {
 	folder, _ := filepath.Abs(cmp.Or(r.active.Examples, filepath.Join(r.outputs.Dir, "examples")))
 	p := console.Present{
 		Config: r.active.Config, Own: r.own.Config, Recogniser: r.active.recogniser, Fault: r.fault, Broker: r.bridge.Fault(),
-		SavesCameras: r.saves(false), SavesActions: r.saves(true), Examples: examples.Folder(folder),
+		SavesCameras: r.saves(false), SavesActions: r.saves(true), Examples: feedback.Folder(folder),
 	}
 	if r.worker != nil {
 		p.Cluster, p.Fault = r.worker.member.Status(), cmp.Or(p.Fault, r.worker.fault)

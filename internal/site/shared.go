@@ -14,7 +14,7 @@ import (
 )
 
 // offer is what a machine's file has for the cluster. It is empty if that has no cameras.
-func (s *Site) offer(cfg config.Config) (site cluster.Site, err error) {
+func (s *Site) offer(cfg config.Config) (site cluster.Config, err error) {
 	if cfg.Cluster == "" || len(cfg.Cameras) == 0 {
 		return site, nil
 	}
@@ -39,7 +39,7 @@ func (s *Site) offer(cfg config.Config) (site cluster.Site, err error) {
 }
 
 // publish offers a site once, so that a change to this machine's own settings undoes no other's to the cluster.
-func (w *worker) publish(ctx context.Context, site cluster.Site) error {
+func (w *worker) publish(ctx context.Context, site cluster.Config) error {
 	if site.Text == "" || site.Same(w.run.offered) {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (w *worker) publish(ctx context.Context, site cluster.Site) error {
 }
 
 // newest is the cluster's site, as far as it is known.
-func (w *worker) newest() cluster.Site {
+func (w *worker) newest() cluster.Config {
 	w.run.mu.Lock()
 	defer w.run.mu.Unlock()
 	return w.site
@@ -69,14 +69,14 @@ func (w *worker) reconfigure() {
 	}
 }
 
-// Configure implements cluster.Duties.
-func (w *worker) Configure(site cluster.Site) (cameras []string, ok bool) {
+// Configure implements cluster.Handler.
+func (w *worker) Configure(site cluster.Config) (cameras []string, ok bool) {
 	w.configuring.Lock()
 	defer w.configuring.Unlock()
 	return w.configure(site)
 }
 
-func (w *worker) configure(site cluster.Site) (cameras []string, ok bool) {
+func (w *worker) configure(site cluster.Config) (cameras []string, ok bool) {
 	r := w.run
 	p, err := w.plan(site)
 	if err == nil {
@@ -95,7 +95,7 @@ func (w *worker) configure(site cluster.Site) (cameras []string, ok bool) {
 	return cameras, err == nil
 }
 
-func (w *worker) plan(site cluster.Site) (plan, error) {
+func (w *worker) plan(site cluster.Config) (plan, error) {
 	r := w.run
 	r.mu.Lock()
 	own, active := r.own, r.active

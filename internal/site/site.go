@@ -9,12 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/console"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/wholefile"
-	"tubelet/publish"
 	"tubelet/smooth"
 )
 
@@ -34,12 +34,12 @@ type Site struct {
 	Progress io.Writer
 	// OnStart is called before cameras are watched: at first, and after any change to the outputs or the model.
 	OnStart  func(config.Config, *pipeline.Recogniser, *pipeline.Outputs, *pipeline.Watcher)
-	OnEvent  func(publish.Event)
+	OnEvent  func(event.Event)
 	OnReport func(camera string, r smooth.Report)
 
 	metrics *console.Metrics
-	edits   []config.Edit // those that no file holds
-	offered cluster.Site  // what was last offered to the cluster
+	edits   []config.Edit  // those that no file holds
+	offered cluster.Config // what was last offered to the cluster
 	taught  []string
 	stamp   string // of the files that were last loaded
 }
@@ -48,7 +48,7 @@ type Site struct {
 type plan struct {
 	config.Config
 	recogniser *pipeline.Recogniser
-	offer      cluster.Site
+	offer      cluster.Config
 }
 
 // foundation is the settings that cannot change under running cameras.

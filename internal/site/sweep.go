@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 // retake queues a camera in a second, by when an owner that stopped in good order has ended its own events.
@@ -43,7 +43,7 @@ func (w *worker) sweep(ctx context.Context) {
 			seconds = map[string]int{}
 			for _, camera := range w.unwatched() {
 				if seconds[camera] = before[camera] + 1; seconds[camera] == 3 {
-					w.run.watcher.Tell(publish.Status{Camera: camera, State: publish.Offline, Reason: "unwatched", Detail: pipeline.NoRoom})
+					w.run.watcher.Tell(event.Status{Camera: camera, State: event.Offline, Reason: "unwatched", Detail: pipeline.NoRoom})
 					w.retake(camera)
 				}
 			}

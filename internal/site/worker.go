@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"tubelet/event"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/pipeline"
@@ -17,7 +18,7 @@ import (
 // camerasPerThread is the default capacity: what an AVX2 core holds with people filling the pictures.
 const camerasPerThread = 5
 
-// worker is a run's part in a cluster. It implements cluster.Duties.
+// worker is a run's part in a cluster. It implements cluster.Handler.
 type worker struct {
 	*cluster.Cluster
 	run      *run
@@ -30,8 +31,8 @@ type worker struct {
 	configuring sync.Mutex
 
 	// These are guarded by the run's mutex.
-	site    cluster.Site // the newest that the cluster has brought
-	cameras []string     // sorted
+	site    cluster.Config // the newest that the cluster has brought
+	cameras []string       // sorted
 	fault   string
 
 	busy     time.Duration // of the model, when it was last described
@@ -92,7 +93,7 @@ func (w *worker) has(camera string) bool {
 	return has
 }
 
-// Describe implements cluster.Duties.
+// Describe implements cluster.Handler.
 func (w *worker) Describe() cluster.Worker {
 	r, report := w.run, w.run.watcher.Report()
 	if elapsed := time.Since(w.measured); elapsed > 5*time.Second {
@@ -108,14 +109,14 @@ func (w *worker) Describe() cluster.Worker {
 		d.Console = r.outputs.Web.URL
 	}
 	for name, s := range report.Cameras {
-		if s.State != publish.Online {
+		if s.State != event.Online {
 			d.Troubled[name] = s.Reason
 		}
 	}
 	return d
 }
 
-// Watch implements cluster.Duties.
+// Watch implements cluster.Handler.
 func (w *worker) Watch(cameras []string) {
 	r := w.run
 	r.changing.Lock()
@@ -125,7 +126,7 @@ func (w *worker) Watch(cameras []string) {
 	w.cameras = cameras
 	r.mu.Unlock()
 	r.Log.Info("this worker's share has changed", "cameras", len(cameras))
-	r.watcher.Apply(p.recogniser, r.share(p.Config), publish.ReasonHandover)
+	r.watcher.Apply(p.recogniser, r.share(p.Config), event.ReasonHandover)
 	for _, camera := range cameras {
 		if _, had := slices.BinarySearch(before, camera); !had {
 			w.retake(camera)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 
-	"tubelet/clipper"
 	"tubelet/infer/action"
 	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
 	"tubelet/internal/eval"
 	"tubelet/smooth"
+	"tubelet/video"
 )
 
 type teacher struct {
@@ -63,7 +63,7 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 
 // score plays a take to a model as tubelet run would.
 func score(m *taught.Model, t take) eval.Video {
-	v, followers := eval.Video{Video: t.Video}, map[clipper.Crop]*action.Follower{}
+	v, followers := eval.Video{Video: t.Video}, map[video.Crop]*action.Follower{}
 	for _, moment := range t.moments {
 		clip := smooth.Clip{Start: moment.Start, End: moment.End, Cut: moment.Cut}
 		for _, s := range moment.Views {

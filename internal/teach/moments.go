@@ -23,7 +23,7 @@ const (
 // bag is some clips of one take: either all show the class, or, until they are narrowed, some do.
 type bag struct {
 	class int
-	clips []*temporal.Clip
+	clips []*temporal.Observation
 }
 
 // bags divides recordings into ordinary footage, and the clips that may show each occurrence.
@@ -67,11 +67,11 @@ func (t teacher) narrow(ctx context.Context, s *temporal.Architecture, all []bag
 		}
 		var most, widest float32
 		for _, c := range b.clips {
-			most, widest = max(most, c.Unrest()), max(widest, c.Moved())
+			most, widest = max(most, c.Spread()), max(widest, c.Moved())
 		}
 		moving, resting := bag{class: b.class}, bag{class: len(t.actions)}
 		for _, c := range b.clips {
-			if c.Unrest() >= calm*most || c.Moved() >= calm*calm*widest {
+			if c.Spread() >= calm*most || c.Moved() >= calm*calm*widest {
 				moving.clips = append(moving.clips, c)
 			} else {
 				resting.clips = append(resting.clips, c)
@@ -89,11 +89,11 @@ func (t teacher) narrow(ctx context.Context, s *temporal.Architecture, all []bag
 			return nil, err
 		}
 		for i, b := range lively {
-			scores := map[*temporal.Clip]float32{}
+			scores := map[*temporal.Observation]float32{}
 			for _, c := range b.clips {
 				scores[c] = l.Predict(s.Features(*c, t.postures))[b.class]
 			}
-			best := slices.SortedStableFunc(slices.Values(b.clips), func(a, b *temporal.Clip) int { return cmp.Compare(scores[b], scores[a]) })
+			best := slices.SortedStableFunc(slices.Values(b.clips), func(a, b *temporal.Observation) int { return cmp.Compare(scores[b], scores[a]) })
 			n := min(few, len(best))
 			for s != temporal.Change && n < len(best) && scores[best[n]] >= nearly*scores[best[0]] {
 				n++

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"tubelet/clipper"
 	"tubelet/decode"
 	"tubelet/infer"
 	"tubelet/infer/temporal"
@@ -19,6 +18,7 @@ import (
 	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
 	"tubelet/internal/pipeline"
+	"tubelet/video"
 )
 
 // By default, variations are added while all the footage stays within enough.
@@ -48,8 +48,8 @@ type moment struct {
 
 // sight is a clip through one crop.
 type sight struct {
-	Crop clipper.Crop
-	Clip temporal.Clip
+	Crop video.Crop
+	Clip temporal.Observation
 }
 
 // record gets the features of every video that can be read.
@@ -64,7 +64,7 @@ func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs tempor
 			for _, s := range v.Spans {
 				t.Spans = append(t.Spans, dataset.Span{Start: variation.time(s.Start), End: variation.time(s.End)})
 			}
-			source = func(o decode.Options, out chan<- decode.Frame) error { return variation.decode(ctx, v.Path, o, out) }
+			source = func(o decode.Options, out chan<- video.Frame) error { return variation.decode(ctx, v.Path, o, out) }
 		}
 		var err error
 		t.moments, err = cache.get(key, func() ([]moment, error) { return observe(ctx, player, source, needs) })
@@ -129,10 +129,10 @@ func hashFile(path string) (sum [sha256.Size]byte, err error) {
 }
 
 func observe(ctx context.Context, p pipeline.Player, source pipeline.Decoder, needs temporal.Needs) (moments []moment, err error) {
-	var observers map[*clipper.Crop]*temporal.Observer
+	var observers map[*video.Crop]*temporal.Observer
 	err = p.Play(ctx, source, func(r infer.Result) {
 		m, last := moment{Start: r.Clip.Frames[0].Time, End: r.Clip.Last().Time, Cut: r.Clip.Cut}, observers
-		observers = map[*clipper.Crop]*temporal.Observer{}
+		observers = map[*video.Crop]*temporal.Observer{}
 		for i, v := range r.Clip.Views {
 			if observers[v.Crop] = last[v.Crop]; observers[v.Crop] == nil {
 				observers[v.Crop] = &temporal.Observer{Needs: needs}

@@ -6,13 +6,13 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"tubelet/clipper"
 	"tubelet/decode"
+	"tubelet/video"
 )
 
 // variation is another way that a video might have been filmed.
 type variation struct {
-	box         clipper.Box // may be mirrored, and reach beyond the picture
+	box         video.Box // may be mirrored, and reach beyond the picture
 	speed       float64
 	gamma, gain float64
 	grey        bool
@@ -40,12 +40,12 @@ func vary(seed uint64, n int, moved framing) variation {
 		width, height = between(0.45, 0.7), between(0.6, 1)
 	}
 	left, top := (1-width)*r.Float64(), (1-height)*r.Float64()
-	v := variation{clipper.Box{left, top, left + width, top + height}, between(0.85, 1.25), between(0.7, 1.4), between(0.7, 1.15), r.IntN(5) == 0}
+	v := variation{video.Box{left, top, left + width, top + height}, between(0.85, 1.25), between(0.7, 1.4), between(0.7, 1.15), r.IntN(5) == 0}
 	if n == 1 {
-		v = variation{box: clipper.Whole, speed: v.speed, gamma: 1, gain: 1}
+		v = variation{box: video.Whole, speed: v.speed, gamma: 1, gain: 1}
 	}
 	if moved == fixed {
-		v.box = clipper.Whole
+		v.box = video.Whole
 	} else if n%2 == 1 {
 		v.box[0], v.box[2] = v.box[2], v.box[0]
 	}
@@ -55,13 +55,13 @@ func vary(seed uint64, n int, moved framing) variation {
 func (v variation) time(t time.Duration) time.Duration { return time.Duration(float64(t) / v.speed) }
 
 // decode is decode.File through the variation.
-func (v variation) decode(ctx context.Context, path string, o decode.Options, out chan<- decode.Frame) (err error) {
+func (v variation) decode(ctx context.Context, path string, o decode.Options, out chan<- video.Frame) (err error) {
 	var levels [256]byte
 	for i := range levels {
 		levels[i] = byte(min(255*v.gain*math.Pow(float64(i)/255, v.gamma), 255))
 	}
 	o.Rate /= v.speed
-	frames := make(chan decode.Frame, 2)
+	frames := make(chan video.Frame, 2)
 	go func() {
 		defer close(frames)
 		err = decode.File(ctx, path, o, frames)

@@ -1,12 +1,12 @@
 // Package testclip draws the clips whose logits infer/xclip/testdata/reference.py records.
 package testclip
 
-import "tubelet/decode"
+import "tubelet/video"
 
 // Draw returns frames 224 pixels high, of a disc and a striped bar that move over a textured gradient.
-func Draw(clip, width, frames int) (pictures []*decode.Frame) {
+func Draw(clip, width, frames int) (pictures []*video.Frame) {
 	for t := range frames {
-		f := &decode.Frame{Width: width, Height: 224, Pix: make([]byte, 3*224*width)}
+		f := &video.Frame{Width: width, Height: 224, Pix: make([]byte, 3*224*width)}
 		for i := range f.Pix {
 			f.Pix[i] = byte(pixel(clip, t, i/3/width, i/3%width, i%3))
 		}

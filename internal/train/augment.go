@@ -7,9 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"tubelet/clipper"
-	"tubelet/decode"
 	"tubelet/infer/mgmvit"
+	"tubelet/video"
 )
 
 // Augmentation says how clips are varied. All frames of a clip get the same.
@@ -34,15 +33,15 @@ func logUniform(r *rand.Rand, low, high float64) float64 {
 }
 
 // somewhere places a box of some area and shape, both measured against the whole picture.
-func somewhere(r *rand.Rand, area, shape float64) clipper.Box {
+func somewhere(r *rand.Rand, area, shape float64) video.Box {
 	width, height := min(math.Sqrt(area*shape), 1), min(math.Sqrt(area/shape), 1)
 	left, top := (1-width)*r.Float64(), (1-height)*r.Float64()
-	return clipper.Box{left, top, left + width, top + height}
+	return video.Box{left, top, left + width, top + height}
 }
 
 // crop is Inception's, with shapes that reach from the square of the paper's test to the whole picture
 // that tubelet run squeezes.
-func (a Augmentation) crop(r *rand.Rand, f *decode.Frame) clipper.Box {
+func (a Augmentation) crop(r *rand.Rand, f *video.Frame) video.Box {
 	square, area := float64(f.Height)/float64(f.Width), float64(a.MinCrop+(1-a.MinCrop)*r.Float32())
 	box := somewhere(r, area, logUniform(r, min(square, 1)*3/4, max(square, 1)*4/3))
 	if a.Flip && r.IntN(2) == 0 {
@@ -51,7 +50,7 @@ func (a Augmentation) crop(r *rand.Rand, f *decode.Frame) clipper.Box {
 	return box
 }
 
-func cut(frames []*decode.Frame, box clipper.Box, side int) (pix []byte) {
+func cut(frames []*video.Frame, box video.Box, side int) (pix []byte) {
 	pix = make([]byte, 0, 3*len(frames)*side*side)
 	for _, f := range frames {
 		pix = append(pix, box.Resize(f, side, side).Pix...)
@@ -65,7 +64,7 @@ func normalised(pix []byte) []float32 {
 	return values
 }
 
-func (a Augmentation) vary(r *rand.Rand, frames []*decode.Frame, side int) []float32 {
+func (a Augmentation) vary(r *rand.Rand, frames []*video.Frame, side int) []float32 {
 	pix := cut(frames, a.crop(r, frames[0]), side)
 	if a.RandAugment > 0 {
 		pix = randAugment(r, pix, side, float64(a.RandAugment))
@@ -82,7 +81,7 @@ func (a Augmentation) vary(r *rand.Rand, frames []*decode.Frame, side int) []flo
 }
 
 // paste copies a box of some frames, repeated if they are fewer, into a clip. It returns the box's area.
-func paste(clip, from []float32, box clipper.Box, side int) float32 {
+func paste(clip, from []float32, box video.Box, side int) float32 {
 	var edges [4]int
 	for i, edge := range box {
 		edges[i] = int(math.Round(edge * float64(side)))

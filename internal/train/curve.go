@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"tubelet/clipper"
 	"tubelet/infer/kernel"
 	"tubelet/infer/mgmvit"
 	"tubelet/infer/nn"
 	"tubelet/internal/wholefile"
+	"tubelet/video"
 )
 
 // validationClips is how many clips of a video are averaged.
@@ -103,8 +103,8 @@ func (t *trainer) validate(ctx context.Context) (float64, error) {
 				return err
 			}
 			p := t.CPU.Begin()
-			o := t.Forward(p, mgmvit.Pixels(normalised(cut(frames, clipper.Whole, d.Side))), rand.New(rand.NewPCG(0, 0)), 0)
-			for class, share := range kernel.Probabilities(p.Read(o.Logits, 0)[:len(sum)]) {
+			o := t.Forward(p, mgmvit.Pixels(normalised(cut(frames, video.Whole, d.Side))), rand.New(rand.NewPCG(0, 0)), 0)
+			for class, share := range kernel.Softmax(p.Read(o.Logits, 0)[:len(sum)]) {
 				sum[class] += share
 			}
 			p.End()

@@ -116,7 +116,7 @@ func (t *trainer) update() error {
 			r.Gradient[i] += t.Recipe.Penalty / float32(len(t.R)*len(r.Gradient))
 		}
 	}
-	if length := t.Shorten(longest); math.IsNaN(length) || math.IsInf(length, 0) {
+	if length := t.ClipGradNorm(longest); math.IsNaN(length) || math.IsInf(length, 0) {
 		return errDiverged
 	}
 	t.optimiser.Step(t.Parameters, t.Recipe.Rate*nn.WarmCosine((float64(t.optimiser.Steps)+0.5)/float64(t.steps), warmUp))

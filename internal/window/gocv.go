@@ -17,9 +17,9 @@ import (
 
 	"gocv.io/x/gocv"
 
+	"tubelet/event"
 	"tubelet/internal/annotate"
 	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 // Built says whether Show works.
@@ -80,7 +80,7 @@ func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string
 func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight pipeline.Sight) {
 	var labels []annotate.Label
 	for _, s := range sight.Scores {
-		open := slices.ContainsFunc(sight.Open, func(e publish.Event) bool { return e.Action == s.Action })
+		open := slices.ContainsFunc(sight.Open, func(e event.Event) bool { return e.Action == s.Action })
 		labels = append(labels, annotate.Label{Action: s.Action, Score: s.Score, Open: open})
 	}
 	colours := gocv.NewMat()

@@ -1,5 +1,5 @@
-// Package examples files clips in the folders that teach reads, and teaches from them again.
-package examples
+// Package feedback files clips in the folders that teach reads, and teaches from them again.
+package feedback
 
 import (
 	"context"
@@ -12,10 +12,11 @@ import (
 
 	"tubelet/clipper"
 	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/internal/dataset"
 	"tubelet/internal/evidence"
 	"tubelet/internal/wholefile"
-	"tubelet/publish"
+	"tubelet/video"
 )
 
 // longest bounds an example that is cut from an event's clip.
@@ -25,11 +26,11 @@ const longest = 30 * time.Second
 type Folder string
 
 func (f Folder) path(action, id string) string {
-	return filepath.Join(string(f), publish.Slug(action), id+".mp4")
+	return filepath.Join(string(f), event.Slug(action), id+".mp4")
 }
 
 // Add files frames as an example of an action, or of dataset.None.
-func (f Folder) Add(action, id string, frames []*decode.Frame) error {
+func (f Folder) Add(action, id string, frames []*video.Frame) error {
 	film, err := evidence.Film(frames)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(f.path(action, id)), 0o700)
@@ -50,12 +51,12 @@ const (
 	Unmarked Verdict = ""
 )
 
-func (f Folder) places(e publish.Event) map[Verdict]string {
+func (f Folder) places(e event.Event) map[Verdict]string {
 	return map[Verdict]string{Right: f.path(e.Action, e.ID), Wrong: f.path(dataset.None, e.ID)}
 }
 
 // Verdict is how an event is filed.
-func (f Folder) Verdict(e publish.Event) Verdict {
+func (f Folder) Verdict(e event.Event) Verdict {
 	for verdict, path := range f.places(e) {
 		if _, err := os.Stat(path); err == nil {
 			return verdict
@@ -66,12 +67,12 @@ func (f Folder) Verdict(e publish.Event) Verdict {
 
 // Mark files an event by a verdict, and takes it from where it was. It asks for the frames only if it
 // has not been filed before.
-func (f Folder) Mark(e publish.Event, v Verdict, frames func() ([]*decode.Frame, error)) error {
+func (f Folder) Mark(e event.Event, v Verdict, frames func() ([]*video.Frame, error)) error {
 	places, before := f.places(e), f.Verdict(e)
 	switch {
 	case v != Unmarked && places[v] == "":
 		return fmt.Errorf("the verdict must be %s, %s or empty", Right, Wrong)
-	case publish.Slug(e.Action) == dataset.None || !evidence.IsName(e.ID+".mp4"):
+	case event.Slug(e.Action) == dataset.None || !evidence.IsName(e.ID+".mp4"):
 		return errors.New("this event cannot be an example")
 	case v == before:
 		return nil
@@ -89,15 +90,15 @@ func (f Folder) Mark(e publish.Event, v Verdict, frames func() ([]*decode.Frame,
 
 // Seen returns an event's clip as the model saw it: upright, with ignored areas grey, and through the
 // view that raised it.
-func Seen(ctx context.Context, clip string, e publish.Event, clipping clipper.Options, o decode.Options) (frames []*decode.Frame, err error) {
+func Seen(ctx context.Context, clip string, e event.Event, clipping clipper.Options, o decode.Options) (frames []*video.Frame, err error) {
 	o.For = longest
-	err = decode.Each(ctx, clip, o, func(f decode.Frame) error {
+	err = decode.Each(ctx, clip, o, func(f video.Frame) error {
 		for _, b := range clipping.Ignore {
 			b.Paint(&f)
 		}
-		box := clipper.Box(e.Box)
+		box := video.Box(e.Box)
 		if box.Area() <= 0 {
-			box = clipper.Whole
+			box = video.Whole
 		}
 		width, height := clipping.Fit(box, &f)
 		frames = append(frames, box.Resize(&f, width, height))

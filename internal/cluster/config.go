@@ -17,8 +17,8 @@ import (
 	"tubelet/internal/wholefile"
 )
 
-// Site is what all workers are to watch.
-type Site struct {
+// Config is what all workers are to watch.
+type Config struct {
 	// Text is the shared part of a configuration, and Cameras names those in it.
 	Text    string   `json:"text"`
 	Cameras []string `json:"cameras"`
@@ -32,7 +32,7 @@ type Site struct {
 }
 
 // AddTaught reads an action's file.
-func (s *Site) AddTaught(action, path string) error {
+func (s *Config) AddTaught(action, path string) error {
 	data, err := os.ReadFile(path)
 	if s.Taught == nil {
 		s.Taught, s.files = map[string]string{}, map[string][]byte{}
@@ -43,17 +43,17 @@ func (s *Site) AddTaught(action, path string) error {
 }
 
 // Same reports whether two sites say the same.
-func (s Site) Same(o Site) bool { return s.Text == o.Text && maps.Equal(s.Taught, o.Taught) }
+func (s Config) Same(o Config) bool { return s.Text == o.Text && maps.Equal(s.Taught, o.Taught) }
 
 var taughtStore = jetstream.ObjectStoreConfig{Bucket: "taught"}
 
 // Publish stores a site and its taught files. If the cluster's was saved later it stays, so that a
 // worker that starts with an old file undoes nothing. It reports whether this one is in force.
-func (c *Cluster) Publish(ctx context.Context, s Site) (bool, error) {
+func (c *Cluster) Publish(ctx context.Context, s Config) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for {
-		var current Site
+		var current Config
 		if e, err := c.stateBucket.Get(ctx, siteKey); err == nil {
 			_ = json.Unmarshal(e.Value(), &current) // what is not a site is replaced
 			current.Revision = e.Revision()

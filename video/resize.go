@@ -1,10 +1,8 @@
-package clipper
+package video
 
 import (
 	"encoding/binary"
 	"math"
-
-	"tubelet/decode"
 )
 
 // tap is a source pixel's share of a resized one, in 256ths.
@@ -18,7 +16,8 @@ type tap struct {
 func taps(from, to float64, size, n int) [][]tap {
 	step := (to - from) * float64(size) / float64(n)
 	reach := max(math.Abs(step), 1)
-	all, flat := make([][]tap, n), make([]tap, 0, n*int(2*reach+2))
+	all := make([][]tap, n)
+	flat := make([]tap, 0, n*int(2*reach+2))
 	for i := range all {
 		centre := from*float64(size) + (float64(i)+0.5)*step - 0.5
 		first, last := math.Floor(centre-reach)+1, math.Ceil(centre+reach)-1
@@ -29,8 +28,10 @@ func taps(from, to float64, size, n int) [][]tap {
 		start := len(flat)
 		for x := first; x <= last; x++ {
 			sum += reach - math.Abs(x-centre)
-			if weight := math.Round(256*sum/total) - given; weight > 0 {
-				flat, given = append(flat, tap{min(max(int(x), 0), size-1), uint64(weight)}), given+weight
+			weight := math.Round(256*sum/total) - given
+			if weight > 0 {
+				flat = append(flat, tap{min(max(int(x), 0), size-1), uint64(weight)})
+				given += weight
 			}
 		}
 		all[i] = flat[start:]
@@ -39,12 +40,15 @@ func taps(from, to float64, size, n int) [][]tap {
 }
 
 // Resize returns the box of a frame at a new size. A box whose left is beyond its right mirrors it.
-func (b Box) Resize(f *decode.Frame, width, height int) *decode.Frame {
+func (b Box) Resize(f *Frame, width, height int) *Frame {
 	out := *f
-	out.Width, out.Height, out.Pix = width, height, make([]byte, 3*width*height)
-	across, low, high := taps(b[0], b[2], f.Width, width), f.Width, 0
+	out.Width, out.Height = width, height
+	out.Pix = make([]byte, 3*width*height)
+	across := taps(b[0], b[2], f.Width, width)
+	low, high := f.Width, 0 // the columns that are read
 	for _, t := range across {
-		low, high = min(low, t[0].at), max(high, t[len(t)-1].at+1)
+		low = min(low, t[0].at)
+		high = max(high, t[len(t)-1].at+1)
 	}
 	line := make([]byte, 3*f.Width+1)
 	for y, down := range taps(b[1], b[3], f.Height, height) {
@@ -70,7 +74,8 @@ func blendRows(dst, pix []byte, stride int, rows []tap) {
 		even, odd := uint64(half), uint64(half)
 		for _, t := range rows {
 			v := binary.LittleEndian.Uint64(pix[t.at*stride+x:])
-			even, odd = even+v&low*t.weight, odd+v>>8&low*t.weight
+			even += (v & low) * t.weight
+			odd += (v >> 8 & low) * t.weight
 		}
 		binary.LittleEndian.PutUint64(dst[x:], even>>8&low|odd&^low)
 	}

@@ -1,10 +1,6 @@
-package clipper
+package video
 
-import (
-	"math"
-
-	"tubelet/decode"
-)
+import "math"
 
 // Box is a part of a picture: left, top, right and bottom, from 0 to 1.
 type Box [4]float64
@@ -28,17 +24,19 @@ func (b Box) Contains(o Box) bool {
 
 // Overlaps reports whether two boxes share a quarter of the smaller.
 func (b Box) Overlaps(o Box) bool {
-	width, height := min(b[2], o[2])-max(b[0], o[0]), min(b[3], o[3])-max(b[1], o[1])
+	width := min(b[2], o[2]) - max(b[0], o[0])
+	height := min(b[3], o[3]) - max(b[1], o[1])
 	return width >= 0 && height >= 0 && 4*width*height >= min(b.Area(), o.Area())
 }
 
-func (b Box) centre() Box {
+// Centre is the box's middle, as a box of no size.
+func (b Box) Centre() Box {
 	x, y := (b[0]+b[2])/2, (b[1]+b[3])/2
 	return Box{x, y, x, y}
 }
 
 // Paint covers every pixel that the box touches.
-func (b Box) Paint(f *decode.Frame) {
+func (b Box) Paint(f *Frame) {
 	w, h := float64(f.Width), float64(f.Height)
 	left, right := int(b[0]*w), int(math.Ceil(b[2]*w))
 	for y := int(b[1] * h); y < int(math.Ceil(b[3]*h)); y++ {
@@ -47,19 +45,4 @@ func (b Box) Paint(f *decode.Frame) {
 			row[i] = 0x74 // near the mean of natural pictures
 		}
 	}
-}
-
-// Square returns a square of a frame. It lies some share of the way along the long side, and in the
-// middle of the short one.
-func Square(f decode.Frame, side int, along float64) decode.Frame {
-	whole, left, top := f, int(along*float64(f.Width-side)), (f.Height-side)/2
-	if f.Height > f.Width {
-		left, top = (f.Width-side)/2, int(along*float64(f.Height-side))
-	}
-	f.Width, f.Height, f.Pix = side, side, make([]byte, 0, 3*side*side)
-	for y := range side {
-		first := (top+y)*whole.Width + left
-		f.Pix = append(f.Pix, whole.Pix[3*first:3*(first+side)]...)
-	}
-	return f
 }

@@ -1,4 +1,4 @@
-package examples
+package feedback
 
 import (
 	"context"
@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"tubelet/event"
 	"tubelet/infer/action"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
 	"tubelet/internal/eval"
 	"tubelet/internal/pipeline"
 	"tubelet/internal/teach"
-	"tubelet/publish"
 )
 
 // toReplace is how many examples it takes to replace what was taught from other footage, such as the built-in fall.
@@ -114,7 +114,7 @@ func (f Folder) Teach(ctx context.Context, r *pipeline.Recogniser, cfg config.Co
 	plain.Actions, plain.Cameras, plain.Notify, plain.HomeAssistant, plain.Zoom = nil, nil, nil, config.HomeAssistant{}, config.Off
 	lesson := teach.Lesson{
 		Config: plain, Videos: videos, Log: io.Discard,
-		Out: filepath.Join(string(f), filePrefix+publish.NewID()+".safetensors"), Cache: filepath.Join(string(f), ".features"),
+		Out: filepath.Join(string(f), filePrefix+event.NewID()+".safetensors"), Cache: filepath.Join(string(f), ".features"),
 	}
 	learner, err := modest.With(plain, pipeline.Teaching)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 // The token grid is pooled to side by side cells, whatever the picture's shape.
 const side, cells = 4, 16
 
-// Needs says which of the costlier parts of a Clip are wanted.
+// Needs says which of the costlier parts of an Observation are wanted.
 type Needs struct{ Actor, Grid, Flow bool }
 
 // With returns what either needs.
@@ -20,8 +20,8 @@ func (n Needs) With(o Needs) Needs {
 	return Needs{n.Actor || o.Actor, n.Grid || o.Grid, n.Flow || o.Flow}
 }
 
-// Clip is all that a temporal model may know of a clip.
-type Clip struct {
+// Observation is all that a temporal model may know of a clip.
+type Observation struct {
 	Frames []*Frame
 	Motion []clipper.Motion
 	// Actor is the mean of the patch tokens that change most.
@@ -35,7 +35,7 @@ type Frame struct {
 	Cells  [][]float32
 }
 
-// Observer makes the Clips of one view, in order. Those that overlap share their Frames.
+// Observer makes the Observations of one view, in order. Those that overlap share their Frames.
 type Observer struct {
 	Needs
 	encodings []*infer.Encoding
@@ -43,14 +43,14 @@ type Observer struct {
 }
 
 // Observe takes a view and what the model read in it.
-func (o *Observer) Observe(v clipper.View, r infer.Reading) Clip {
-	c := Clip{Motion: v.Motion}
+func (o *Observer) Observe(v clipper.View, r infer.Reading) Observation {
+	c := Observation{Motion: v.Motion}
 	for i, e := range r.Frames {
 		if at := slices.Index(o.encodings, e); at >= 0 {
 			c.Frames = append(c.Frames, o.frames[at])
 		} else if i > 0 && e == r.Frames[i-1] {
 			c.Frames = append(c.Frames, c.Frames[i-1])
-		} else if c.Frames = append(c.Frames, &Frame{Vector: kernel.Unit(e.Vector)}); o.Grid {
+		} else if c.Frames = append(c.Frames, &Frame{Vector: kernel.Normalize(e.Vector)}); o.Grid {
 			c.Frames[i].Cells = pool(e)
 		}
 	}
@@ -79,7 +79,7 @@ func pool(e *infer.Encoding) (grid [][]float32) {
 
 // actor weighs each patch by the square of its variance over the clip.
 func actor(frames []*infer.Encoding) []float32 {
-	level, total := kernel.Best(), float32(0)
+	level, total := kernel.Active(), float32(0)
 	sum, mean := make([]float32, len(frames[0].Patches[0])), make([]float32, len(frames[0].Patches[0]))
 	for patch := range frames[0].Patches {
 		clear(mean)
@@ -97,7 +97,7 @@ func actor(frames []*infer.Encoding) []float32 {
 	return sum
 }
 
-func (c Clip) vectors() (rows [][]float32) {
+func (c Observation) vectors() (rows [][]float32) {
 	for _, f := range c.Frames {
 		rows = append(rows, f.Vector)
 	}
@@ -105,30 +105,30 @@ func (c Clip) vectors() (rows [][]float32) {
 }
 
 // edge is how many frames make the beginning of a clip, and its end.
-func (c Clip) edge() int { return max(3*len(c.Frames)/8, 1) }
+func (c Observation) edge() int { return max(3*len(c.Frames)/8, 1) }
 
 // Late is the mean vector of the last frames.
-func (c Clip) Late() []float32 { return kernel.Mean(c.vectors()[len(c.Frames)-c.edge():]) }
+func (c Observation) Late() []float32 { return kernel.Mean(c.vectors()[len(c.Frames)-c.edge():]) }
 
 // Change is that less the mean vector of the first frames.
-func (c Clip) Change() []float32 {
+func (c Observation) Change() []float32 {
 	return kernel.Difference(c.Late(), kernel.Mean(c.vectors()[:c.edge()]))
 }
 
 // EndingAs returns the clip with the last frames of a later one, to see if its change has lasted.
-func (c Clip) EndingAs(later Clip) Clip {
+func (c Observation) EndingAs(later Observation) Observation {
 	n := len(c.Frames) - c.edge()
 	c.Frames = slices.Concat(c.Frames[:n], later.Frames[n:])
 	return c
 }
 
-// Unrest is how far the frames stray from their mean.
-func (c Clip) Unrest() float32 {
+// Spread is how far the frames stray from their mean.
+func (c Observation) Spread() float32 {
 	return float32(math.Sqrt(max(1-math.Pow(float64(kernel.Length(kernel.Mean(c.vectors()))), 2), 0)))
 }
 
 // Moved is the largest share of the picture that changed from one frame to the next.
-func (c Clip) Moved() (most float32) {
+func (c Observation) Moved() (most float32) {
 	for _, m := range c.Motion {
 		most = max(most, m.Area)
 	}
@@ -136,11 +136,11 @@ func (c Clip) Moved() (most float32) {
 }
 
 // Still reports whether nothing larger than a hand moved.
-func (c Clip) Still() bool { return c.Moved() < 0.001 }
+func (c Observation) Still() bool { return c.Moved() < 0.001 }
 
 // Blank returns a clip of zeros with every part, for an encoder whose vectors have some width.
-func Blank(frames, width int) Clip {
+func Blank(frames, width int) Observation {
 	zeros := make([]float32, width)
 	frame := &Frame{zeros, slices.Repeat([][]float32{zeros}, cells)}
-	return Clip{slices.Repeat([]*Frame{frame}, frames), make([]clipper.Motion, frames-1), zeros, Flow{zeros, still, still}}
+	return Observation{slices.Repeat([]*Frame{frame}, frames), make([]clipper.Motion, frames-1), zeros, Flow{zeros, still, still}}
 }

@@ -1,4 +1,5 @@
-package decode
+// Package video holds what every stage speaks of: frames, and parts of them.
+package video
 
 import (
 	"bytes"
@@ -36,4 +37,23 @@ func (f *Frame) JPEG(quality int) []byte {
 	var data bytes.Buffer
 	_ = jpeg.Encode(&data, f.Image(), &jpeg.Options{Quality: quality}) // a buffer takes any write
 	return data.Bytes()
+}
+
+// Square returns a square of the frame. It lies some share of the way along the long side, and in the
+// middle of the short one.
+func (f *Frame) Square(side int, along float64) *Frame {
+	left := int(along * float64(f.Width-side))
+	top := (f.Height - side) / 2
+	if f.Height > f.Width {
+		left = (f.Width - side) / 2
+		top = int(along * float64(f.Height-side))
+	}
+	square := *f
+	square.Width, square.Height = side, side
+	square.Pix = make([]byte, 0, 3*side*side)
+	for y := range side {
+		first := (top+y)*f.Width + left
+		square.Pix = append(square.Pix, f.Pix[3*first:3*(first+side)]...)
+	}
+	return &square
 }

@@ -1,4 +1,5 @@
-package publish
+// Package event holds the messages that Tubelet publishes, and the form that names take in subjects.
+package event
 
 import (
 	"time"
@@ -6,14 +7,14 @@ import (
 	"github.com/oklog/ulid/v2"
 )
 
-// EventType is the place of a message in the life of its event.
-type EventType string
+// Type is the place of a message in the life of its event.
+type Type string
 
 // An event is one Start, any number of Updates and one End.
 const (
-	Start  EventType = "start"
-	Update EventType = "update"
-	End    EventType = "end"
+	Start  Type = "start"
+	Update Type = "update"
+	End    Type = "end"
 )
 
 // Reason says why an event ended.
@@ -34,8 +35,8 @@ const (
 // in UTC, whatever their location here.
 type Event struct {
 	// ID is shared by all the messages of an occurrence; see [NewID].
-	ID   string    `json:"id"`
-	Type EventType `json:"type"`
+	ID   string `json:"id"`
+	Type Type   `json:"type"`
 	// Seq rises with each message of an occurrence.
 	Seq int       `json:"seq"`
 	At  time.Time `json:"at"`
