@@ -29,10 +29,73 @@ type Verdict struct {
 	Adopted bool
 }
 
-// Detector watches one camera, across reconnections, from one goroutine. The zero value is ready for use.
-type Detector struct{ verdict Verdict }
+const (
+	// samplePeriod is the least time between the frames that are looked at: a second, less room for jitter.
+	samplePeriod = 800 * time.Millisecond
+	// maxSpan is the most time that one frame stands for, so that a gap in the video proves nothing.
+	maxSpan = 8 * time.Second
+	// adoptTime is how long a camera must stay turned away for its new view to become the usual one.
+	adoptTime = time.Hour
+)
 
-// Add takes the camera's picture at a time, and returns the verdict in force.
+// Detector watches one camera, across reconnections, from one goroutine. The zero value is ready for use.
+type Detector struct {
+	// last is the time of the last frame that was looked at.
+	last time.Time
+	// thumbnail and view are that frame's.
+	thumbnail thumbnail
+	view      view
+
+	reference reference
+	alarm     alarm
+	freeze    freezeCheck
+	// movedAt is when the verdict became Moved. It is zero under any other verdict.
+	movedAt time.Time
+}
+
+// Add takes the camera's picture at a time, and returns the verdict in force. It keeps no reference to the frame.
 func (d *Detector) Add(f *video.Frame, at time.Time) Verdict {
-	return d.verdict
+	elapsed := at.Sub(d.last)
+	tooSoon := !d.last.IsZero() && elapsed.Abs() < samplePeriod
+	if tooSoon || f.Width <= 0 || f.Height <= 0 {
+		return d.verdict()
+	}
+	span := min(elapsed, maxSpan)
+	if d.last.IsZero() || elapsed < 0 {
+		span = samplePeriod
+	}
+	d.last = at
+
+	d.thumbnail.fill(f)
+	d.view.measure(&d.thumbnail)
+	d.freeze.add(&d.thumbnail, &d.view, at, span)
+	finding := d.reference.check(&d.view, span)
+	d.alarm.add(finding, at, span)
+
+	if d.alarm.verdict.Kind != Moved {
+		d.movedAt = time.Time{}
+	} else if d.movedAt.IsZero() {
+		d.movedAt = at
+	} else if finding == Moved && at.Sub(d.movedAt) >= adoptTime {
+		return d.adopt(span)
+	}
+	return d.verdict()
+}
+
+// adopt takes the present view as the usual one.
+func (d *Detector) adopt(span time.Duration) Verdict {
+	d.reference.reset(&d.view, span)
+	d.alarm = alarm{}
+	d.movedAt = time.Time{}
+	verdict := d.verdict()
+	verdict.Adopted = verdict.Kind == None
+	return verdict
+}
+
+// verdict puts a lost view before a stuck picture, as a cover or a blur also takes away the noise that shows life.
+func (d *Detector) verdict() Verdict {
+	if d.alarm.verdict.Kind != None {
+		return d.alarm.verdict
+	}
+	return d.freeze.verdict
 }
