@@ -10,11 +10,30 @@ const (
 
 	// minLandmarks is the fewest blocks that a comparison can rest on.
 	minLandmarks = 2
-	// Two views of a scene are at least so similar through noise, crowds and changes of light.
-	// Views of different scenes score up to 0.2 at their best offset.
+)
+
+// Limits on similarity.
+const (
+	// sameScene is the share of its usual similarity that a scene keeps through noise, crowds and changes of light.
+	// A different scene scores under 0.2.
 	sameScene = 0.3
-	// clearMatch is a similarity that leaves no doubt of where the scene lies in the picture.
+	// foundElsewhere is what a new offset must score. A different scene scores up to 0.3 at its best of all offsets.
+	foundElsewhere = 0.45
+	// clearMatch leaves no doubt of where the scene lies in the picture.
 	clearMatch = 0.55
+)
+
+// Limits on a comparison.
+const (
+	// A cover on three quarters of the lens wipes out fewer landmarks than that, as its border is an edge.
+	coveredLost  = 0.68
+	coveredWiped = 0.55
+	// blurredSharpness lies between a Gaussian blur of a hundredth of the width (0.15) and infrared (0.5).
+	blurredSharpness = 0.27
+	// smoothSharpness is less than one scene has of another. It takes a blur, or something against the lens.
+	smoothSharpness = 0.12
+	// coveredContrast tells those two apart, as a blur keeps the scene's large shapes.
+	coveredContrast = 0.25
 )
 
 // reference is how a camera's picture usually looks. It learns only from pictures that are sound.
@@ -37,17 +56,26 @@ func (r *reference) check(now *view, span time.Duration) Kind {
 		r.reset(now, span)
 		return None
 	}
-	offset, score := r.locate(now)
-	kind := r.classify(now, offset, score)
-	if kind == None {
+	at, score := r.locate(now)
+	found := score >= sameScene*r.similarity && !at.isFar()
+	if found {
+		r.offset = at
+		now.shiftBack(at)
+	}
+	c := compare(&r.usual, now)
+	kind := r.classify(c, found)
+
+	// A reference far smoother than the picture was made while something was against the lens.
+	wasCovered := kind == Moved && c.overallSharpness > 1/smoothSharpness
+	switch {
+	case kind == None:
 		r.learn(now, score, span)
-		return None
-	}
-	if r.age < settleTime {
+	case wasCovered || r.age < settleTime:
 		r.reset(now, span)
-		return None
+	default:
+		return kind
 	}
-	return kind
+	return None
 }
 
 // locate returns where the usual view lies in the picture, and how similar it is there.
@@ -57,36 +85,32 @@ func (r *reference) locate(now *view) (offset, float32) {
 		return r.offset, score
 	}
 	best, bestScore := bestOffset(&r.usual, now)
-	if bestScore < sameScene || bestScore < 1.3*score {
+	// A scene of long lines or repeated shapes matches itself almost as well at other offsets.
+	if bestScore < foundElsewhere || bestScore < 1.5*score {
 		return r.offset, score
 	}
 	return best, bestScore
 }
 
-// classify judges a view in which the scene was found at an offset, with a similarity.
-func (r *reference) classify(now *view, o offset, score float32) Kind {
-	found := score >= sameScene*r.similarity && !o.isFar()
-	if found {
-		r.offset = o
-		now.shiftBack(o)
-	}
-	c := compare(&r.usual, now)
+// classify names the trouble that a comparison shows. found says that the usual scene is in the picture.
+func (r *reference) classify(c comparison, found bool) Kind {
 	switch {
 	case c.landmarks < minLandmarks || r.similarity < clearMatch:
 		return None
-	case c.lost >= 0.68 && c.wiped >= 0.55:
+	case c.lost >= coveredLost && c.wiped >= coveredWiped:
 		return Covered
-	case !found && c.isSoft() && c.contrast < 0.25:
-		return Covered
-	case c.isSoft():
+	case found && c.sharpness < blurredSharpness:
 		return Blurred
-	case !found:
+	case found:
+		return None
+	case c.overallSharpness >= smoothSharpness:
 		return Moved
+	case c.overallContrast < coveredContrast:
+		return Covered
+	default:
+		return Blurred
 	}
-	return None
 }
-
-func (c comparison) isSoft() bool { return c.sharpness < 0.3 }
 
 // reset makes a view the usual one.
 func (r *reference) reset(now *view, span time.Duration) {
