@@ -7,7 +7,7 @@ const (
 	raiseTime = 20 * time.Second
 	// clearTime is how long the view must be sound again.
 	clearTime = 5 * time.Second
-	// changeTime is how long another kind of trouble must last to replace the one in force.
+	// changeTime is the lead that another kind of trouble needs to replace the one in force.
 	changeTime = 10 * time.Second
 )
 
@@ -38,8 +38,11 @@ func (a *alarm) add(finding Kind, at time.Time, span time.Duration) {
 	a.evidence = min(a.evidence+span, raiseTime)
 	a.vote(finding, span)
 
-	raised := a.verdict.Kind != None
-	if !raised && a.evidence == raiseTime || raised && a.lead == changeTime {
+	decided := a.evidence == raiseTime
+	if a.verdict.Kind != None {
+		decided = a.lead == changeTime
+	}
+	if decided {
 		a.verdict = Verdict{Kind: a.leader, Since: a.since}
 	}
 }

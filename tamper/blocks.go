@@ -96,16 +96,3 @@ func appendPairs(pairs []pair, usual, now *view) []pair {
 	}
 	return pairs
 }
-
-// isBlank reports whether next to nothing can be made out in a view: in a twentieth of its blocks at most.
-// It needs no reference.
-func isBlank(v *view) bool {
-	pairs := appendPairs(make([]pair, 0, maxBlocks), v, v)
-	detailed := 0
-	for _, p := range pairs {
-		if p.now.hasDetail() {
-			detailed++
-		}
-	}
-	return 20*detailed <= len(pairs)
-}

@@ -9,7 +9,7 @@ const (
 	followTime = 5 * time.Minute
 
 	// minLandmarks is the fewest blocks that a comparison can rest on.
-	minLandmarks = 2
+	minLandmarks = 3
 )
 
 // Limits on similarity.
@@ -30,10 +30,12 @@ const (
 	coveredWiped = 0.55
 	// blurredSharpness lies between a Gaussian blur of a hundredth of the width (0.15) and infrared (0.5).
 	blurredSharpness = 0.27
-	// smoothSharpness is less than one scene has of another. It takes a blur, or something against the lens.
+	// smoothSharpness is less than one scene usually has of another. It takes a blur, or something against the lens.
 	smoothSharpness = 0.12
 	// coveredContrast tells those two apart, as a blur keeps the scene's large shapes.
 	coveredContrast = 0.25
+	// uncoveredSharpness is far more than a cluttered scene has of a plain one (10).
+	uncoveredSharpness = 25
 )
 
 // reference is how a camera's picture usually looks. It learns only from pictures that are sound.
@@ -47,11 +49,9 @@ type reference struct {
 	offset offset
 }
 
-// check says what is wrong with a view, which stands for a span of time. It may shift the view.
+// check says what is wrong with a view that stands for a span of time, and learns from a sound one.
+// It shifts the view back if the camera has been nudged.
 func (r *reference) check(now *view, span time.Duration) Kind {
-	if isBlank(now) {
-		return Covered
-	}
 	if r.age == 0 {
 		r.reset(now, span)
 		return None
@@ -63,10 +63,10 @@ func (r *reference) check(now *view, span time.Duration) Kind {
 		now.shiftBack(at)
 	}
 	c := compare(&r.usual, now)
-	kind := r.classify(c, found)
+	kind := classify(c, found)
 
 	// A reference far smoother than the picture was made while something was against the lens.
-	wasCovered := kind == Moved && c.overallSharpness > 1/smoothSharpness
+	wasCovered := kind == Moved && c.overallSharpness > uncoveredSharpness
 	switch {
 	case kind == None:
 		r.learn(now, score, span)
@@ -93,9 +93,9 @@ func (r *reference) locate(now *view) (offset, float32) {
 }
 
 // classify names the trouble that a comparison shows. found says that the usual scene is in the picture.
-func (r *reference) classify(c comparison, found bool) Kind {
+func classify(c comparison, found bool) Kind {
 	switch {
-	case c.landmarks < minLandmarks || r.similarity < clearMatch:
+	case c.landmarks < minLandmarks:
 		return None
 	case c.lost >= coveredLost && c.wiped >= coveredWiped:
 		return Covered

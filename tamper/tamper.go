@@ -1,4 +1,9 @@
 // Package tamper notices a camera that still sends video but is blind: covered, blurred, turned away or frozen.
+//
+// Once a second a frame is reduced to a grey thumbnail, and that to a view: a grid of cells, each with the direction
+// of its edges and its energy at three scales. Directions and ratios of energies outlast changes of light.
+// The view is compared with a reference that follows the scene slowly, and an alarm turns lasting findings into a
+// verdict. Apart from that, recent thumbnails are compared with one another to notice a stuck picture.
 package tamper
 
 import (
@@ -69,14 +74,18 @@ func (d *Detector) Add(f *video.Frame, at time.Time) Verdict {
 	d.thumbnail.fill(f)
 	d.view.measure(&d.thumbnail)
 	d.freeze.add(&d.thumbnail, &d.view, at, span)
-	finding := d.reference.check(&d.view, span)
+	finding := Covered
+	if !isBlank(&d.thumbnail, &d.view) {
+		finding = d.reference.check(&d.view, span)
+	}
 	d.alarm.add(finding, at, span)
 
-	if d.alarm.verdict.Kind != Moved {
+	switch {
+	case d.alarm.verdict.Kind != Moved:
 		d.movedAt = time.Time{}
-	} else if d.movedAt.IsZero() {
+	case d.movedAt.IsZero():
 		d.movedAt = at
-	} else if finding == Moved && at.Sub(d.movedAt) >= adoptTime {
+	case finding == Moved && at.Sub(d.movedAt) >= adoptTime:
 		return d.adopt(span)
 	}
 	return d.verdict()

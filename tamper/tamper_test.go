@@ -100,7 +100,6 @@ func TestTamperingIsReportedAndCleared(t *testing.T) {
 		{"black", stuck(flat(-20)), tamper.Covered},
 		{"white", live(flat(250)), tamper.Covered},
 		{"grey with heavy noise", noisy(flat(100), 12), tamper.Covered},
-		{"the grey of ignored areas", noisy(flat(0x74), 0), tamper.Covered},
 		{"a hand", live(hand), tamper.Covered},
 		{"tape on three quarters", live(home.behind(flat(40), video.Box{0, 0, 0.75, 1})), tamper.Covered},
 		{"paper on three quarters", live(home.behind(flat(230), video.Box{0, 0.25, 1, 1})), tamper.Covered},
@@ -129,7 +128,7 @@ func TestTamperingIsReportedAndCleared(t *testing.T) {
 
 func TestHarmlessChangesAreNotReported(t *testing.T) {
 	infrared := home.with(func(x, y, grey float64) float64 {
-		vignette := 1 - 1.6*(math.Pow(x-0.5, 2)+math.Pow(y-0.5, 2))
+		vignette := 1 - 1.6*((x-0.5)*(x-0.5)+(y-0.5)*(y-0.5))
 		return (60 + 1.2*math.Abs(grey-110)) * vignette
 	})
 	closeUp := live(home.behind(hand, video.Box{0.05, 0, 0.95, 1}))
@@ -195,8 +194,9 @@ func TestBlindFromTheFirstFrame(t *testing.T) {
 		feed feed
 		want tamper.Kind
 	}{
-		"covered": {noisy(flat(60), 8).withClock(), tamper.Covered},
-		"frozen":  {stuck(home).withClock(), tamper.Frozen},
+		"covered":                       {noisy(flat(60), 8).withClock(), tamper.Covered},
+		"all the grey of ignored areas": {noisy(flat(0x74), 0), tamper.Covered},
+		"frozen":                        {stuck(home).withClock(), tamper.Frozen},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var c camera
@@ -294,6 +294,17 @@ func TestMostOfThePictureIgnored(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestOnlyASmallWindowIsWatched(t *testing.T) {
+	window := func(f feed) feed {
+		return f.ignoring(video.Box{0, 0, 0.43, 1}).ignoring(video.Box{0.55, 0, 1, 1}).
+			ignoring(video.Box{0, 0, 1, 0.37}).ignoring(video.Box{0, 0.61, 1, 1})
+	}
+	var c camera
+	c.expect(t, window(live(home)), 40)
+	c.expect(t, window(live(flat(20))), 30, tamper.Covered)
+	c.expect(t, window(live(home)), 8, tamper.None)
 }
 
 func TestAGapProvesNothing(t *testing.T) {

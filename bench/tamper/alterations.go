@@ -41,11 +41,9 @@ const (
 	// shade is a smooth and uneven field, as of something held against the lens.
 	shade = "scale=4:3,hflip,vflip,scale=64:36,gblur=sigma=5,scale=640:360"
 
-	h264   = "-c:v libx264 -preset veryfast -tune zerolatency "
-	h265   = "-c:v libx265 -preset ultrafast -tune zerolatency -x265-params log-level=error:pools=none:"
-	crf26  = h264 + "-crf 26 -g 8"
-	cbr500 = h264 + "-b:v 500k -maxrate 500k -bufsize 1000k -g 20"
-	cbr100 = h264 + "-b:v 100k -maxrate 100k -bufsize 200k -g 40"
+	h264  = "-c:v libx264 -preset veryfast -tune zerolatency "
+	h265  = "-c:v libx265 -preset ultrafast -tune zerolatency -x265-params log-level=error:pools=none:"
+	crf26 = h264 + "-crf 26 -g 8"
 )
 
 // dim scales the brightness and the colour, as less light does.
@@ -75,11 +73,14 @@ func alterations() []alteration {
 		seen("paper-top-3/4", tamper.Covered, "drawbox=h=270:c=white:t=fill", noisy),
 		{name: "grey-from-start", want: tamper.Covered, filter: "drawbox=c=gray:t=fill", camera: veryNoisy, encoder: crf26, fromStart: true},
 		seen("gblur-6", tamper.Blurred, "gblur=sigma=6", noisyClocked),
+		seen("gblur-6-heavy-noise", tamper.Blurred, "gblur=sigma=6", veryNoisy),
+		seen("spray", tamper.Blurred, "gblur=sigma=8,eq=contrast=0.4:brightness=0.15", noisyClocked),
 		seen("boxblur-15", tamper.Blurred, "boxblur=15", noisyClocked),
 		seen("turned-away", tamper.Moved, "hflip,vflip", noisyClocked),
 		seen("turned-a-third", tamper.Moved, shift(214), noisyClocked),
 		seen("nudged", tamper.None, shift(40), noisyClocked),
 		seen("light-off", tamper.None, dim(0.15), noisyClocked),
+		seen("night", tamper.None, dim(0.12), "noise=c0s=14:c0f=t,"+clock),
 		seen("side-light", tamper.None, blend("multiply", "20+235*pow(X/W,2)"), noisyClocked),
 		seen("infrared", tamper.None, "hue=s=0,eq=gamma=1.6:contrast=0.7,gblur=sigma=1,vignette=PI/3.5", veryNoisy),
 		seen("headlights", tamper.None, dim(0.3)+","+blend("screen", "255*exp(-(pow(X-mod(T*9,W),2)+pow(Y-H/2,2))/200)"), noisy),
@@ -93,8 +94,8 @@ func alterations() []alteration {
 		{"h264-2M", h264 + "-b:v 2M -maxrate 2M -bufsize 2M -g 20"},
 		{"h264-1M-lookahead", "-c:v libx264 -preset veryfast -b:v 1M -minrate 1M -maxrate 1M -bufsize 1M -nal-hrd cbr -g 20"},
 		{"h264-300k-lookahead", "-c:v libx264 -preset veryfast -b:v 300k -maxrate 300k -bufsize 600k -g 20"},
-		{"h264-500k", cbr500},
-		{"h264-100k", cbr100},
+		{"h264-500k", h264 + "-b:v 500k -maxrate 500k -bufsize 1000k -g 20"},
+		{"h264-100k", h264 + "-b:v 100k -maxrate 100k -bufsize 200k -g 40"},
 		{"h265-crf28", h265 + "keyint=20:crf=28"},
 		{"mjpeg", "-c:v mjpeg -pix_fmt yuvj420p -q:v 5"},
 	}

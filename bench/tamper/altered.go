@@ -15,6 +15,7 @@ import (
 )
 
 // tally counts what the detector said of one alteration, over several scenes.
+// For a harmless alteration, silence is right and any report is of another kind.
 type tally struct {
 	right, otherKind, silent int
 	// changes counts verdicts beyond one report and its clearing.
@@ -66,7 +67,7 @@ func measureAlterations(c cache, paths []string, names *regexp.Regexp) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 
-	const row = "%-24v %-8v %5v %5v %6v %7v %7v %7v  %v\n"
+	const row = "%-32v %-8v %5v %5v %6v %7v %7v %7v  %v\n"
 	fmt.Printf(row, "alteration", "want", "right", "other", "missed", "report", "clear", "changes", "wrong in")
 	for _, a := range alterations() {
 		if !names.MatchString(a.name) {
