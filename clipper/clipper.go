@@ -24,6 +24,15 @@ type Clip struct {
 // Last is the newest frame, whose times are the clip's.
 func (c Clip) Last() *video.Frame { return c.Frames[len(c.Frames)-1] }
 
+// After returns the distinct frames that are later than all of an earlier clip's, which may have none.
+func (c Clip) After(earlier Clip) []*video.Frame {
+	distinct := slices.Compact(slices.Clone(c.Frames))
+	if len(earlier.Frames) == 0 {
+		return distinct
+	}
+	return slices.DeleteFunc(distinct, func(f *video.Frame) bool { return f.Time <= earlier.Last().Time })
+}
+
 // Run makes clips until in is closed or ctx ends. It does not close out.
 func Run(ctx context.Context, in <-chan video.Frame, o Options, out chan<- Clip) error {
 	w := window{viewer: viewer{Options: o}}

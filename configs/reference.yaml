@@ -24,7 +24,7 @@ cameras:
     # Overrides the hwaccel at the end of this file.
     #hwaccel: vaapi
     # Names from the actions section, fall, or Kinetics labels. Default: all that are watched.
-    #actions: [cycling, jogging]
+    #actions: [cycling, jogging, collapse, shove, fall]
     # Boxes to disregard, such as a clock or a television: left, top, right and
     # bottom, from 0 to 1.
     #ignore: [[0, 0, 0.3, 0.08]]
@@ -37,6 +37,8 @@ cameras:
     #zones_only: false
     # Overrides the zoom below.
     #zoom: auto
+    # What is usual for this camera, and so is not reported: covered, blurred, moved or frozen.
+    #ignore_tamper: [moved]
 
 # auto follows small moving people with close views, on every camera; off does not.
 zoom: "off"
@@ -44,10 +46,10 @@ zoom: "off"
 # Ready-made actions: home, shop or street. The next section adds to them or replaces them.
 preset: ""
 
-# Keep watching for the built-in fall and the Kinetics labels beside other actions.
+# Keep watching for the Kinetics labels beside other actions.
 also_defaults: false
 
-# What to watch for, by name. With none: the built-in fall and the 400 Kinetics labels.
+# What to watch for, by name. With none: the 400 Kinetics labels. The built-in fall is watched for either way.
 actions:
   #cycling:
     # The words that the model is given. Default: the name.
@@ -64,7 +66,7 @@ actions:
   #collapse: {from: [a person standing, a person sitting on a chair], to: a person lying on the floor}
   # The action of this name in a file made by `tubelet teach`, or its only one.
   #shove: {taught: /srv/yard.safetensors}
-  # With no words, this name is the built-in fall.
+  # With no words, this name is the built-in fall. "fall: off" turns it off.
   #fall:
 
 clip:
@@ -133,7 +135,12 @@ notify:
     #actions: [cycling]
     #cameras: [hall]
     # How long a camera, NATS or the disk is out of order before that is posted.
-    #outage: 1m
+    #outage: 30s
+
+# Fetched for as long as all is well, so that a monitor on another machine notices when it is not.
+ping:
+  url: ""
+  interval: 20s
 
 # A sensor for each camera and action, by MQTT discovery.
 home_assistant:

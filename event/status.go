@@ -8,7 +8,7 @@ type State string
 // The states of a camera.
 const (
 	Online   State = "online"
-	Degraded State = "degraded" // shedding frames, or frozen
+	Degraded State = "degraded" // connected, but not all is seen
 	Offline  State = "offline"
 )
 

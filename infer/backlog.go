@@ -17,13 +17,13 @@ const (
 
 // backlog is a source's clips that wait for the model.
 type backlog struct {
-	live   bool
-	afresh bool // thinning would save nothing
-	clips  []waitingClip
-	newest *video.Frame   // of all clips so far
-	taken  []*video.Frame // the frames of the last clip taken
-	behind bool           // clips were dropped since the last turn
-	shed   int
+	live      bool
+	stateless bool // thinning would save nothing
+	clips     []waitingClip
+	newest    clipper.Clip // of all so far
+	taken     clipper.Clip // the last
+	behind    bool         // clips were dropped since the last turn
+	shed      int
 }
 
 type waitingClip struct {
@@ -32,14 +32,9 @@ type waitingClip struct {
 	fresh int // frames that were in no earlier clip
 }
 
-// after returns the distinct frames that are later than last, which may be nil.
-func after(frames []*video.Frame, last *video.Frame) []*video.Frame {
-	return slices.DeleteFunc(slices.Compact(slices.Clone(frames)), func(f *video.Frame) bool { return last != nil && f.Time <= last.Time })
-}
-
 func (b *backlog) add(c clipper.Clip, now time.Time) {
-	b.clips = append(b.clips, waitingClip{c, now, len(after(c.Frames, b.newest))})
-	b.newest = c.Last()
+	b.clips = append(b.clips, waitingClip{c, now, len(c.After(b.newest))})
+	b.newest = c
 	b.drop(now)
 }
 
@@ -62,10 +57,11 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 	b.drop(now)
 	b.behind = false
 	for _, c := range b.clips[:min(n, len(b.clips))] {
-		if b.shed > 0 && !b.afresh {
+		if b.shed > 0 && !b.stateless {
 			c.Clip = b.thin(c)
 		}
-		clips, b.taken = append(clips, c.Clip), c.Frames
+		clips = append(clips, c.Clip)
+		b.taken = c.Clip
 	}
 	b.clips = slices.Delete(b.clips, 0, len(clips))
 	return clips
@@ -75,11 +71,8 @@ func (b *backlog) take(n int, now time.Time) (clips []clipper.Clip) {
 // unless the next one brings no more new frames than its own. Those are spread over the time that
 // the model has not seen, and each stands in for the dropped ones before it.
 func (b *backlog) thin(c waitingClip) clipper.Clip {
-	var last *video.Frame
-	if len(b.taken) > 0 {
-		last = b.taken[len(b.taken)-1]
-	}
-	unseen, kept := after(c.Frames, last), slices.Clone(b.taken)
+	unseen := c.After(b.taken)
+	kept := slices.Clone(b.taken.Frames)
 	for i := range c.fresh {
 		kept = append(kept, unseen[(i+1)*len(unseen)/c.fresh-1])
 	}

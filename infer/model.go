@@ -46,8 +46,14 @@ type Work struct {
 	Computed int `json:"computed"`
 }
 
-func (w *Work) add(o Work, times int) {
-	*w = Work{w.Frames + times*o.Frames, w.Patches + times*o.Patches, w.Computed + times*o.Computed}
+// Plus returns the sum of two counts.
+func (w Work) Plus(o Work) Work {
+	return Work{w.Frames + o.Frames, w.Patches + o.Patches, w.Computed + o.Computed}
+}
+
+// Minus returns what was counted since an earlier count.
+func (w Work) Minus(earlier Work) Work {
+	return Work{w.Frames - earlier.Frames, w.Patches - earlier.Patches, w.Computed - earlier.Computed}
 }
 
 // Job is one clip of a view.

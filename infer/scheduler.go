@@ -2,11 +2,10 @@ package infer
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"tubelet/clipper"
 )
 
 const (
@@ -18,38 +17,54 @@ const (
 	maxTurn  = 4
 )
 
-// Scheduler runs the clips of many sources on one model. Sources take turns in the order in which they
-// became ready, and each lane runs those that are ready as one batch. No clip waits for company.
+// Priority says whose turn is next. Work waits for as long as any of a higher priority does.
+type Priority int
+
+// The priorities, highest first.
+const (
+	Confirmation Priority = iota // a second look at something that may become an event
+	Live                         // the clips of live cameras
+	Detection                    // finding people
+	Background                   // files, teaching and indexing
+	priorities
+)
+
+// ErrStopped is returned to those who wait for a scheduler whose Run has ended.
+var ErrStopped = errors.New("the model has been closed")
+
+// Scheduler shares the cores among the clips of many sources, and other work. Sources of one priority take
+// turns in the order in which they became ready, and each lane runs those that are ready as one batch. No
+// clip waits for company.
 type Scheduler struct {
-	model Model
-	queue chan *turn
-	busy  atomic.Int64
+	model   Model
+	queues  [priorities]chan *turn
+	stopped chan struct{}
+	busy    atomic.Int64
 }
 
-// turn is a source's place in the queue. Its clips are chosen only when a lane is free for them.
+// turn is a place in a queue. Its clips are chosen only when a lane is free for them.
 type turn struct {
-	jobs     chan []Job // closed if the source has gone
+	jobs     chan []Job // closed if there are none to come
 	readings chan []Reading
 }
 
-// Result is a clip and what the model saw in it.
-type Result struct {
-	Clip clipper.Clip
-	// Readings has one for each of the clip's views.
-	Readings []Reading
-	// Shed counts the source's frames that were dropped so far, and Work what the others cost.
-	Shed int
-	Work Work
-}
+func newTurn() *turn { return &turn{jobs: make(chan []Job), readings: make(chan []Reading, 1)} }
 
 // NewScheduler returns a scheduler, which serves sources while Run runs.
-func NewScheduler(m Model) *Scheduler { return &Scheduler{model: m, queue: make(chan *turn)} }
+func NewScheduler(m Model) *Scheduler {
+	s := &Scheduler{model: m, stopped: make(chan struct{})}
+	for p := range s.queues {
+		s.queues[p] = make(chan *turn)
+	}
+	return s
+}
 
-// Busy is the time that all lanes together have spent in the model.
+// Busy is the time that all lanes together have spent at work.
 func (s *Scheduler) Busy() time.Duration { return time.Duration(s.busy.Load()) }
 
-// Run works with up to the given number of batches at once, until ctx ends.
+// Run works with up to the given number of batches at once, until ctx ends. It may be called once.
 func (s *Scheduler) Run(ctx context.Context, lanes int) {
+	defer close(s.stopped)
 	var wg sync.WaitGroup
 	for range lanes {
 		wg.Go(func() { s.lane(ctx) })
@@ -57,93 +72,107 @@ func (s *Scheduler) Run(ctx context.Context, lanes int) {
 	wg.Wait()
 }
 
+// Do calls work once a lane is free for it, and keeps that lane meanwhile. It is for what is not a clip
+// of a stream, such as a pass of another model.
+func (s *Scheduler) Do(ctx context.Context, p Priority, work func()) error {
+	t := newTurn()
+	if err := s.await(ctx, p, t); err != nil {
+		return err
+	}
+	defer close(t.jobs) // the lane waits for them
+	start := time.Now()
+	work()
+	s.busy.Add(int64(time.Since(start)))
+	return nil
+}
+
+// await returns when a lane has taken the turn. Waiting senders are served in order.
+func (s *Scheduler) await(ctx context.Context, p Priority, t *turn) error {
+	select {
+	case s.queues[p] <- t:
+		return nil
+	case <-s.stopped:
+		return ErrStopped
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (s *Scheduler) lane(ctx context.Context) {
 	perClip := deadline
-	for {
-		var next *turn
-		select {
-		case next = <-s.queue:
-		case <-ctx.Done():
+	for ctx.Err() == nil {
+		first, priority := s.next(ctx)
+		if first == nil {
 			return
 		}
-		var turns []*turn
-		var counts []int
-		var batch []Job
-		for next != nil {
-			jobs := <-next.jobs
-			turns, counts, batch, next = append(turns, next), append(counts, len(jobs)), append(batch, jobs...), nil
-			if len(batch) < maxBatch && time.Duration(len(batch)+1)*perClip <= deadline {
-				select {
-				case next = <-s.queue:
-				default:
-				}
-			}
+		b := s.gather(first, priority, perClip)
+		var readings []Reading
+		if len(b.jobs) > 0 {
+			start := time.Now()
+			readings = s.model.Run(b.jobs)
+			took := time.Since(start)
+			s.busy.Add(int64(took))
+			perClip += (took/time.Duration(len(b.jobs)) - perClip) / 4
 		}
-		if len(batch) == 0 {
-			continue
-		}
-		start := time.Now()
-		readings := s.model.Run(batch)
-		s.busy.Add(int64(time.Since(start)))
-		perClip += (time.Since(start)/time.Duration(len(batch)) - perClip) / 4
-		for i, t := range turns {
-			t.readings <- readings[:counts[i]]
-			readings = readings[counts[i]:]
+		for i, t := range b.turns {
+			t.readings <- readings[:b.counts[i]]
+			readings = readings[b.counts[i]:]
 		}
 	}
 }
 
-// Serve runs one source's clips until in is closed or ctx ends. It does not close out. A live source
-// never holds up in: it sheds the clips that have waited too long.
-func (s *Scheduler) Serve(ctx context.Context, in <-chan clipper.Clip, live bool, out chan<- Result) error {
-	views, waiting := views{model: s.model}, backlog{live: live, afresh: s.model.Input().Stateless}
-	t := &turn{make(chan []Job), make(chan []Reading, 1)}
-	defer close(t.jobs)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+// next waits for the most urgent turn. It returns nil once ctx ends.
+func (s *Scheduler) next(ctx context.Context) (*turn, Priority) {
+	for p := range priorities {
+		if t := s.waiting(p); t != nil {
+			return t, p
+		}
+	}
+	select {
+	case t := <-s.queues[Confirmation]:
+		return t, Confirmation
+	case t := <-s.queues[Live]:
+		return t, Live
+	case t := <-s.queues[Detection]:
+		return t, Detection
+	case t := <-s.queues[Background]:
+		return t, Background
+	case <-ctx.Done():
+		return nil, 0
+	}
+}
 
-	// Waiting senders are served in order, so a goroutine keeps the place while clips go on coming.
-	called := make(chan struct{}, 1)
-	join := func() {
-		select {
-		case s.queue <- t:
-			called <- struct{}{}
-		case <-ctx.Done():
-		}
+// waiting takes the first turn of a priority, if there is one.
+func (s *Scheduler) waiting(p Priority) *turn {
+	select {
+	case t := <-s.queues[p]:
+		return t
+	default:
+		return nil
 	}
-	var running []clipper.Clip
-	queued := false
-	for in != nil || queued || len(waiting.clips) > 0 {
-		if !queued && len(waiting.clips) > 0 {
-			queued = true
-			go join()
+}
+
+// batch is the jobs of some turns, and how many each brought.
+type batch struct {
+	jobs   []Job
+	turns  []*turn
+	counts []int
+}
+
+// gather adds to a turn others of its priority that are waiting, for as long as the batch stays quick.
+func (s *Scheduler) gather(t *turn, p Priority, perClip time.Duration) (b batch) {
+	for t != nil {
+		jobs, wanted := <-t.jobs
+		if !wanted { // the lane may have been kept for long, so something more urgent may be waiting
+			break
 		}
-		accept := in
-		if !live && len(waiting.clips) >= maxTurn {
-			accept = nil
+		b.jobs = append(b.jobs, jobs...)
+		b.turns = append(b.turns, t)
+		b.counts = append(b.counts, len(jobs))
+		if len(b.jobs) >= maxBatch || time.Duration(len(b.jobs)+1)*perClip > deadline {
+			break
 		}
-		select {
-		case c, ok := <-accept:
-			if !ok {
-				in = nil
-				break
-			}
-			waiting.add(c, time.Now())
-		case <-called:
-			running = waiting.take(maxTurn, time.Now())
-			t.jobs <- views.jobs(running)
-		case readings := <-t.readings:
-			for i, r := range views.sort(readings) {
-				select {
-				case out <- Result{running[i], r, waiting.shed, views.work}:
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-			queued, running = false, nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		t = s.waiting(p)
 	}
-	return nil
+	return b
 }

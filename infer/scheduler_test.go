@@ -2,6 +2,7 @@ package infer_test
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -166,4 +167,60 @@ func TestAViewThatLeavesDoesNotStopTheOthers(t *testing.T) {
 			t.Error(errs)
 		}
 	})
+}
+
+func TestTheMostUrgentWorkGoesFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := infer.NewScheduler(&slowModel{perFrame: time.Second})
+		order := make(chan string, 5)
+		do := func(p infer.Priority, name string) {
+			_ = s.Do(t.Context(), p, func() { time.Sleep(time.Second); order <- name })
+		}
+		serve := func(live bool, name string) {
+			in := make(chan clipper.Clip, 1)
+			in <- whole(new(video.Crop), slices.Repeat([]*video.Frame{{}}, 8))
+			close(in)
+			_ = s.Serve(t.Context(), in, live, make(chan infer.Result, 1))
+			order <- name
+		}
+		for _, join := range []func(){
+			func() { serve(false, "file") },
+			func() { do(infer.Background, "index") },
+			func() { do(infer.Detection, "detection") },
+			func() { serve(true, "camera") },
+			func() { do(infer.Confirmation, "confirmation") },
+		} {
+			go join()
+			synctest.Wait()
+		}
+		go s.Run(t.Context(), 1)
+		for _, want := range []string{"confirmation", "camera", "detection", "file", "index"} {
+			if got := <-order; got != want {
+				t.Errorf("%s ran, and not %s", got, want)
+			}
+		}
+	})
+}
+
+func TestAClipNeedsNoView(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := infer.NewScheduler(&slowModel{})
+		go s.Run(t.Context(), 1)
+		in, out := make(chan clipper.Clip, 1), make(chan infer.Result, 1)
+		in <- clipper.Clip{Frames: []*video.Frame{{}}}
+		close(in)
+		if err := s.Serve(t.Context(), in, true, out); err != nil || len(out) != 1 {
+			t.Errorf("%d results, %v", len(out), err)
+		}
+	})
+}
+
+func TestNobodyWaitsForAStoppedScheduler(t *testing.T) {
+	s := infer.NewScheduler(&slowModel{})
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	s.Run(ctx, 1)
+	if err := s.Do(t.Context(), infer.Background, func() {}); !errors.Is(err, infer.ErrStopped) {
+		t.Error(err)
+	}
 }

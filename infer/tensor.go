@@ -1,30 +1,54 @@
 package infer
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
+	"io"
 	"slices"
 
 	"tubelet/video"
-
-	"gorgonia.org/tensor"
 )
+
+// Dense is met by *tensor.Dense of gorgonia.org/tensor. It is described and not imported, so that only
+// programs which use those tensors have that library built in. Callers name none of its parameters.
+type Dense[T any, Shape ~[]int, Flat interface{ Data() any }] interface {
+	*T
+	Shape() Shape
+	Materialize() Flat
+	ReadNpy(io.Reader) error
+}
 
 // Logits runs a model on one clip: uint8 RGB of shape (frames, height, width, 3), sized as the
 // model's Input says. It returns a float32 vector with a logit for each label.
-func Logits(m Model, clip *tensor.Dense) (*tensor.Dense, error) {
-	in, shape := m.Input(), clip.Shape()
-	if clip.Dtype() != tensor.Uint8 || len(shape) != 4 || shape[0] != in.Frames || shape[3] != 3 {
-		return nil, fmt.Errorf("a clip is uint8 of shape (%d, height, width, 3), not %v of shape %v", in.Frames, clip.Dtype(), shape)
+func Logits[D Dense[T, Shape, Flat], T any, Shape ~[]int, Flat interface{ Data() any }](m Model, clip D) (D, error) {
+	in := m.Input()
+	shape := clip.Shape()
+	data := clip.Materialize().Data()
+	pixels, isBytes := data.([]uint8)
+	if !isBytes || len(shape) != 4 || shape[0] != in.Frames || shape[3] != 3 {
+		return nil, fmt.Errorf("a clip is uint8 of shape (%d, height, width, 3), not %T of shape %v", in.Frames, data, shape)
 	}
 	height, width := shape[1], shape[2]
-	if long := max(height, width); min(height, width) != in.Short || long%in.Multiple != 0 || long > in.MaxLong {
+	long := max(height, width)
+	if min(height, width) != in.Short || long%in.Multiple != 0 || long > in.MaxLong {
 		return nil, fmt.Errorf("a frame has a short side of %d and a long one that is a multiple of %d up to %d, not %dx%d",
 			in.Short, in.Multiple, in.MaxLong, width, height)
 	}
 	job := Job{View: m.NewView()}
-	for pix := range slices.Chunk(clip.Materialize().(*tensor.Dense).Uint8s(), 3*width*height) {
+	for pix := range slices.Chunk(pixels, 3*width*height) {
 		job.Frames = append(job.Frames, &video.Frame{Width: width, Height: height, Pix: pix})
 	}
-	logits := m.Run([]Job{job})[0].Refined()
-	return tensor.New(tensor.WithShape(len(logits)), tensor.WithBacking(logits)), nil
+	reading := m.Run([]Job{job})[0]
+	logits := D(new(T))
+	return logits, logits.ReadNpy(bytes.NewReader(npy(reading.Refined())))
+}
+
+// npy is a vector in version 1.0 of NumPy's format.
+func npy(vector []float32) []byte {
+	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d,)}\n", len(vector))
+	file := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header)))
+	file = append(file, header...)
+	file, _ = binary.Append(file, binary.LittleEndian, vector) // floats have a fixed size
+	return file
 }

@@ -7,54 +7,60 @@ import (
 	"tubelet/video"
 )
 
-// views keeps a model's state for each crop of one source, while clips use it.
-type views struct {
-	model Model
-	open  []*openView
-	work  Work // of all so far
+// viewStates keeps a model's state for each view of one source.
+type viewStates struct {
+	model  Model
+	states video.PerView[*viewState]
+	work   Work // of all so far
 
-	readings [][]Reading // by clip and view, for the jobs under way
-	places   []*Reading  // in those, of each job
+	// These describe the jobs under way.
+	used     []*viewState
+	readings [][]Reading // by clip and view
 }
 
-type openView struct {
+type viewState struct {
 	View
-	crop    *video.Crop
 	counted Work
+	frames  [][]*video.Frame // of each of its jobs under way
+	places  []*Reading       // where their readings go
 }
 
 // jobs lists the work of some clips, view by view as a model wants it.
-func (v *views) jobs(clips []clipper.Clip) (jobs []Job) {
-	v.readings, v.places = make([][]Reading, len(clips)), nil
+func (v *viewStates) jobs(clips []clipper.Clip) (jobs []Job) {
+	v.used = nil
+	v.readings = make([][]Reading, len(clips))
 	for i, c := range clips {
 		v.readings[i] = make([]Reading, len(c.Views))
-		for _, view := range c.Views {
-			if !slices.ContainsFunc(v.open, func(o *openView) bool { return o.crop == view.Crop }) {
-				v.open = append(v.open, &openView{View: v.model.NewView(), crop: view.Crop})
+		v.states.NextClip(c.Cut)
+		for j, view := range c.Views {
+			state := v.states.Get(*view.Crop, func() *viewState { return &viewState{View: v.model.NewView()} })
+			state.frames = append(state.frames, view.Frames)
+			state.places = append(state.places, &v.readings[i][j])
+			if !slices.Contains(v.used, state) {
+				v.used = append(v.used, state)
 			}
 		}
 	}
-	v.open = slices.DeleteFunc(v.open, func(o *openView) bool {
-		before := len(jobs)
-		for i, c := range clips {
-			if at := slices.IndexFunc(c.Views, func(view clipper.View) bool { return view.Crop == o.crop }); at >= 0 {
-				jobs, v.places = append(jobs, Job{o.View, c.Views[at].Frames}), append(v.places, &v.readings[i][at])
-			}
+	for _, state := range v.used {
+		for _, frames := range state.frames {
+			jobs = append(jobs, Job{state.View, frames})
 		}
-		return len(jobs) == before
-	})
+	}
 	return jobs
 }
 
-// sort takes the readings of the last jobs, and returns them by clip and view.
-func (v *views) sort(readings []Reading) [][]Reading {
-	for i, r := range readings {
-		*v.places[i] = r
-	}
-	for _, o := range v.open {
-		v.work.add(o.counted, -1)
-		o.counted = o.Work()
-		v.work.add(o.counted, 1)
+// byClip takes the readings of the last jobs, and returns them by clip and view.
+func (v *viewStates) byClip(readings []Reading) [][]Reading {
+	for _, state := range v.used {
+		for i, place := range state.places {
+			*place = readings[i]
+		}
+		readings = readings[len(state.places):]
+		state.frames, state.places = nil, nil
+
+		total := state.Work()
+		v.work = v.work.Plus(total.Minus(state.counted))
+		state.counted = total
 	}
 	return v.readings
 }

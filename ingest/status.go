@@ -35,6 +35,7 @@ const (
 	Disconnected       Reason = "disconnected"
 	ProtocolError      Reason = "protocol_error"
 	DecoderFailed      Reason = "decoder_failed"
+	Stalled            Reason = "stalled"
 )
 
 // Status is a source's state, with why.
@@ -56,6 +57,10 @@ func (f fault) Error() string { return f.detail }
 
 // fatal is an error that trying again cannot mend.
 type fatal struct{ error }
+
+// ErrStalled is for the player of a session to return if pictures arrive that it cannot use. A new
+// connection is the one way of asking for a keyframe that all cameras understand.
+var ErrStalled error = fault{Stalled, "video arrived that could not be used, so the connection is being renewed; check the network, and set the camera's keyframe interval to 1 or 2 s"}
 
 var (
 	errEnded       = fault{Disconnected, "the stream ended or the camera closed the connection; check the camera if this repeats"}

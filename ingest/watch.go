@@ -83,7 +83,7 @@ func connect(ctx context.Context, src Source, play func(context.Context, *Sessio
 			continue
 		}
 		err := play(ctx, f.session)
-		if errors.Is(err, ffmpeg.ErrMissing) {
+		if errors.Is(err, ffmpeg.ErrMissing) || errors.Is(err, ErrStalled) {
 			return err
 		}
 		if err != nil && link.Err() == nil {

@@ -45,6 +45,11 @@ func obey(o publish.Options) {
 			fmt.Printf("waiting=%d disk=%t broker=%t\n", h.Waiting, h.Disk == nil, h.Broker == nil)
 		case "fill":
 			fmt.Println(fill())
+		case "reopen":
+			var err error
+			o.MaxAge += time.Hour
+			p, err = p.Reopen(context.Background(), o)
+			fmt.Println(err)
 		case "free":
 			fmt.Println(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 		default:
@@ -169,6 +174,31 @@ func TestEmbeddedServerOnAFullDisk(t *testing.T) {
 	c.do("free", "b.end")
 	c.await("waiting=0 disk=true broker=true")
 	wantStored(t, c.ask("url"), "a.start", "a.end", "b.start", "c.start", "b.end")
+}
+
+func TestReopeningOnAFullDiskLosesNothing(t *testing.T) {
+	t.Parallel()
+	c := startChild(t, publish.Options{Dir: t.TempDir()})
+	c.do("a.start")
+	c.await("waiting=0")
+	c.do("fill", "a.end", "b.start", "reopen", "c.start", "c.end", "free")
+	c.await("waiting=0 disk=true broker=true")
+	wantStored(t, c.ask("url"), "a.start", "a.end", "b.start", "b.end/shutdown", "c.start", "c.end")
+}
+
+func TestReopeningCarriesMessagesToAnotherFolderAndServer(t *testing.T) {
+	t.Parallel()
+	gone, next := startBroker(t), startBroker(t)
+	gone.server.Shutdown()
+	p := open(t, publish.Options{Dir: t.TempDir(), URL: gone.url})
+	send(t, p, "a.start", "a.end")
+	p, err := p.Reopen(t.Context(), publish.Options{Dir: t.TempDir(), Listen: "0.0.0.0:0"})
+	if err == nil || p.URL() != gone.url || p.Health().Waiting != 2 {
+		t.Fatalf("bad options gave %v and %+v", err, p.Health())
+	}
+	p = must(p.Reopen(t.Context(), publish.Options{Dir: t.TempDir(), URL: next.url}))
+	finish(t, p)
+	wantStored(t, next.url, "a.start", "a.end")
 }
 
 func TestStartOnAFullDisk(t *testing.T) {

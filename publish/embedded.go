@@ -8,9 +8,10 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
+
+	"tubelet/internal/loopback"
 
 	"github.com/nats-io/nats-server/v2/server"
 )
@@ -27,7 +28,7 @@ type embedded struct {
 }
 
 func startEmbedded(o Options) (*embedded, error) {
-	addr, err := loopback(o.Listen)
+	addr, err := embeddedAddress(o.Listen)
 	if err != nil {
 		return nil, err
 	}
@@ -41,10 +42,10 @@ func startEmbedded(o Options) (*embedded, error) {
 	return e, nil
 }
 
-// loopback refuses any other address, because the embedded server asks for no login.
-func loopback(listen string) (netip.AddrPort, error) {
-	addr, err := netip.ParseAddrPort(strings.Replace(listen, "localhost:", "127.0.0.1:", 1))
-	if err != nil || !addr.Addr().IsLoopback() {
+// embeddedAddress refuses any but loopback, because the embedded server asks for no login.
+func embeddedAddress(listen string) (netip.AddrPort, error) {
+	addr, isLoopback := loopback.Parse(listen)
+	if !isLoopback {
 		return addr, fmt.Errorf("the embedded NATS server cannot listen on %q: use a loopback address such as %s, or an external server with --nats", listen, DefaultListen)
 	}
 	return addr, nil

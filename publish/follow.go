@@ -39,7 +39,7 @@ func Follow(ctx context.Context, o Options, f Filter, handle func(e Event, raw [
 		return err
 	}
 	if o.URL == "" {
-		addr, err := loopback(o.Listen)
+		addr, err := embeddedAddress(o.Listen)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,11 @@ func (k *keeper) run(ctx context.Context, p *Publisher) {
 	k.stopCourier()
 	k.save()
 	k.logShed()
-	p.lastHealth, p.closeErr = k.health(), errors.Join(err, k.leftOver(), k.release())
+	for _, e := range k.outbox.queue {
+		p.left = append(p.left, e.message)
+	}
+	p.health.Store(k.health())
+	p.closeErr = errors.Join(err, k.leftOver(), k.release())
 	close(p.done)
 }
 
@@ -63,6 +67,7 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 		if k.courier == nil {
 			k.outbox.queue = nil
 		}
+		p.health.Store(k.health())
 		var head entry
 		var entries chan<- entry
 		if len(k.outbox.queue) == 0 && closing == nil {
@@ -82,6 +87,7 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 				}
 				k.save()
 			}
+			p.health.Store(k.health())
 			r.reply <- refusal
 		case entries <- head:
 			inFlight = true
@@ -94,7 +100,6 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 				return err
 			}
 			k.brokerChanged(fault)
-		case p.health <- k.health():
 		case <-tick.C:
 			k.save()
 			k.logShed()
@@ -107,8 +112,8 @@ func (k *keeper) serve(p *Publisher, c *courier) (err error) {
 	}
 }
 
-func (k *keeper) health() Health {
-	return Health{Broker: k.broker, Disk: k.disk, Waiting: len(k.outbox.queue), Shed: k.outbox.shed}
+func (k *keeper) health() *Health {
+	return &Health{Broker: k.broker, Disk: k.disk, Waiting: len(k.outbox.queue), Shed: k.outbox.shed}
 }
 
 func (k *keeper) save() {

@@ -11,7 +11,11 @@ import (
 // With a data folder, events that the last run left open are ended with
 // [ReasonRestart], and an external server that cannot be reached is retried
 // for ever. Without one, nothing could wait for it, so that is an error.
-func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
+func Open(ctx context.Context, o Options) (*Publisher, error) { return open(ctx, o, nil) }
+
+// open takes what another publisher left, or nil.
+func open(ctx context.Context, o Options, left *inheritance) (_ *Publisher, err error) {
+	given := o
 	if o, err = o.resolve(); err != nil {
 		return nil, err
 	}
@@ -32,16 +36,20 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 		starts: map[string]uint64{},
 	}
 	if o.Dir != "" {
-		if err := k.recover(o); err != nil {
+		if err := k.recover(o, left); err != nil {
 			return nil, err
 		}
 		c.floor = k.outbox.journal.acked
 	}
+	if left != nil {
+		k.outbox.inherit(left.messages)
+	}
+	k.save()
 	if k.server != nil {
 		o.URL = k.server.url()
 	}
 	p := &Publisher{
-		options: o, requests: make(chan request), health: make(chan Health),
+		options: o, given: given, requests: make(chan request),
 		closing: make(chan context.Context), done: make(chan struct{}),
 	}
 	if o.URL != "" {
@@ -60,12 +68,13 @@ func Open(ctx context.Context, o Options) (_ *Publisher, err error) {
 		k.courier, p.fleeting = c, c.fleeting
 		k.brokerChanged(err)
 	}
+	p.health.Store(k.health())
 	go k.run(life, p)
 	return p, nil
 }
 
 // recover takes over the data folder as the last run left it.
-func (k *keeper) recover(o Options) (err error) {
+func (k *keeper) recover(o Options, left *inheritance) (err error) {
 	if k.lock, err = claimFolder(o.Dir); err != nil {
 		return err
 	}
@@ -77,9 +86,11 @@ func (k *keeper) recover(o Options) (err error) {
 	if k.outbox.journal, err = openJournal(o.Dir, &k.outbox); err != nil {
 		return err
 	}
+	if left.supersedes(o.Dir) {
+		k.outbox.forget()
+	}
 	if err := k.outbox.endOpen(ReasonRestart); err != nil {
 		return unreadableJournal(k.outbox.journal.db.Path(), err)
 	}
-	k.save()
 	return nil
 }

@@ -50,11 +50,17 @@ func (o *outbox) add(m message) error {
 		o.open[m.EventID] = m
 		o.journal.put(record{bucketOpen, m.EventID}, m)
 	}
-	o.position++
-	o.queue = append(o.queue, &entry{message: m, position: o.position})
-	o.journal.put(queueRecord(o.position), m)
+	o.enqueue(m)
 	o.trim()
 	return nil
+}
+
+func (o *outbox) enqueue(m message) *entry {
+	o.position++
+	e := &entry{message: m, position: o.position}
+	o.queue = append(o.queue, e)
+	o.journal.put(queueRecord(o.position), m)
+	return e
 }
 
 // delivered drops the head, which the stream holds at sequence seq.

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 )
 
 // ErrClosed is returned by a [Publisher] once Close has been called.
@@ -12,15 +13,16 @@ var ErrClosed = errors.New("the publisher is closed")
 // goroutines, and none but Close waits on the network.
 type Publisher struct {
 	options  Options // with the URL in use
+	given    Options
 	requests chan request
 	fleeting chan<- message
-	health   chan Health
+	health   atomic.Pointer[Health]
 	closing  chan context.Context
 	done     chan struct{}
 
 	// Set before done is closed.
-	lastHealth Health
-	closeErr   error
+	left     []message // undelivered
+	closeErr error
 }
 
 type request struct {
@@ -59,15 +61,8 @@ func (p *Publisher) Scores(s Scores) { p.offer(scoresMessage(s)) }
 // Heartbeat sends h on the same terms as [Publisher.Scores].
 func (p *Publisher) Heartbeat(h Heartbeat) { p.offer(heartbeatMessage(h)) }
 
-// Health returns the present state of delivery.
-func (p *Publisher) Health() Health {
-	select {
-	case h := <-p.health:
-		return h
-	case <-p.done:
-		return p.lastHealth
-	}
-}
+// Health returns the present state of delivery. It does not wait for the disk.
+func (p *Publisher) Health() Health { return *p.health.Load() }
 
 // Close ends the open events with [ReasonShutdown], delivers what is waiting
 // until ctx ends, and stops the embedded server. Its error says what is left;

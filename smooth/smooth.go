@@ -28,8 +28,11 @@ type Clip struct {
 	Rules []Rule
 }
 
-// Highest is each rule's best score in any view.
+// Highest is each rule's best score in any view. A clip may have no view, if there is nothing to look at.
 func (c Clip) Highest() []float32 {
+	if len(c.Views) == 0 {
+		return make([]float32, len(c.Rules))
+	}
 	scores := slices.Clone(c.Views[0].Scores)
 	for _, v := range c.Views[1:] {
 		for i, score := range v.Scores {

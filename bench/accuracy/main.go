@@ -79,7 +79,7 @@ func main() {
 	}
 	videos, dir := must(footage.Index(os.Args[1], sets...)), must(xclip.Repo.Fetch(context.Background(), os.Stderr))
 	cpu := nn.NewCPU(kernel.Active(), runtime.GOMAXPROCS(0))
-	labels := xclip.Labels{Vectors: must(xclip.Embed(dir, cpu, action.Kinetics())), Classes: action.Classes, Shortlist: action.Shortlist}
+	labels := xclip.Labels{Vectors: must(xclip.Embed(dir, cpu, action.Kinetics())), Classes: action.Classes, Shortlist: xclip.Shortlist}
 	for _, v := range variants {
 		v.model = must(xclip.Load(dir, cpu, v.settings, labels))
 	}

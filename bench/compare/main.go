@@ -17,9 +17,10 @@ import (
 
 	"tubelet/bench/footage"
 	"tubelet/infer"
+	"tubelet/infer/kernel"
 	"tubelet/internal/bench"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 )
 
 const measure = 15 * time.Second
@@ -51,11 +52,12 @@ func main() {
 		log.Fatal("usage: bench/run CLIPS [VIDEO...]")
 	}
 	p, clips := peer(os.Args[1]), os.Args[2]
-	r := must(pipeline.Load(context.Background(), config.Default(), pipeline.Events, os.Stderr))
-	fmt.Printf("%s kernels, %d cores\n", r.Kernels, runtime.NumCPU())
-	denseClip(p, r.Kernels.String())
+	engine := must(setup.Open(context.Background(), setup.Model(config.Default(), os.Stderr)))
+	plan := must(setup.NewPlan(config.Default(), engine, nil))
+	fmt.Printf("%s kernels, %d cores\n", kernel.Active(), runtime.NumCPU())
+	denseClip(p, kernel.Active().String())
 	for _, set := range []string{"upfall", "ucf101"} {
-		modelTime(p, r, must(footage.Index(clips, set)))
+		modelTime(p, plan, must(footage.Index(clips, set)))
 	}
 	for _, video := range os.Args[3:] {
 		cameras(p, video)
@@ -82,12 +84,12 @@ func denseClip(p peer, level string) {
 	fmt.Printf("dense clip: %.2fx the peer's speed (%.2f to %.2f); AVX2 at %s%% of its peak\n", ratios[2], ratios[0], ratios[4], peak)
 }
 
-func modelTime(p peer, r *pipeline.Recogniser, videos []footage.Video) {
+func modelTime(p peer, plan *setup.Plan, videos []footage.Video) {
 	var cost footage.Cost
 	before := p.ms("clip")
 	for _, v := range videos {
-		scorer := r.Watchlist(config.Default(), config.Camera{}).NewScorer()
-		cost.Read(r.Model, must(v.Clips(r.Model.Input())), func(result infer.Result) { scorer.Score(result) })
+		scorer := plan.All.NewScorer()
+		cost.Read(plan.Engine.Model, must(v.Clips(plan.Engine.Model.Input())), func(result infer.Result) { scorer.Score(result) })
 	}
 	theirs, once := before+p.ms("clip"), p.ms("frames") // two clips a second
 	fmt.Printf("%s: %.1f ms a second of video, peer %.0f ms: %.1fx less; peer encoding each frame once %.0f ms: %.1fx less\n",

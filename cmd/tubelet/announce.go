@@ -2,48 +2,57 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"slices"
+	"io"
 	"strings"
 
-	"tubelet/infer/action"
+	"tubelet/infer/kernel"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/notify"
+	"tubelet/internal/setup"
+	"tubelet/internal/site"
+	"tubelet/score"
 )
 
-func announce(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs, w *pipeline.Watcher) {
-	var cameras, actions []string
-	for _, c := range cfg.Cameras {
-		cameras = append(cameras, c.Name)
+// announce says what is watched, and where to find the events.
+func announce(w io.Writer, s *site.Site) {
+	state := s.State()
+	what := watched(state.Plan)
+	if state.Config.Cluster != "" {
+		what = fmt.Sprintf("a share of cluster %s, as %s", state.Config.Cluster, s.Worker())
 	}
-	named := r.Actions.Actions
-	if r.Classes == nil && (len(cfg.Actions) == 0 || cfg.AlsoDefaults) {
-		named = slices.DeleteFunc(slices.Clone(named), action.Action.IsKinetics)
+	lines := []string{fmt.Sprintf("Watching %s (%s kernels, %d threads).", what, kernel.Active(), state.Engine.Lanes)}
+	lines = append(lines, state.Caveats()...)
+	if state.ConsoleURL != "" {
+		lines = append(lines, "The console is at "+state.ConsoleURL)
 	}
-	for _, a := range named {
-		actions = append(actions, fmt.Sprintf("%q", a.Name))
-	}
-	what := some(cameras) + " for " + some(actions)
-	if len(named) < len(r.Actions.Actions) {
-		what = strings.Replace(what+" and the 400 Kinetics actions", " for  and ", " for ", 1)
-	}
-	if cfg.Cluster != "" {
-		what = fmt.Sprintf("a share of cluster %s, as %s", cfg.Cluster, w.Worker)
-	}
-	fmt.Fprintf(os.Stderr, "Watching %s (%s kernels, %d threads).\n", what, r.Kernels, r.Threads)
-	if o.Web != nil {
-		fmt.Fprintf(os.Stderr, "The console is at %s\n", o.Web.URL)
-	}
-	if url := o.Publisher.URL(); url == "" {
-		fmt.Fprintln(os.Stderr, "To publish the events of files, add --nats URL.")
+	if url := s.Publisher().URL(); url == "" {
+		lines = append(lines, "To publish the events of files, add --nats URL.")
 	} else {
-		fmt.Fprintf(os.Stderr, "Subscribe to %s.event.> on %s, or run tubelet events.\n", cfg.NATS.Prefix, url)
+		lines = append(lines, fmt.Sprintf("Subscribe to %s.event.> on %s, or run tubelet events.", state.Config.NATS.Prefix, url))
 	}
+	_, _ = fmt.Fprintln(w, strings.Join(lines, "\n"))
 }
 
-func some(names []string) string {
-	if len(names) > 8 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:6], ", "), len(names)-6)
+func watched(plan *setup.Plan) string {
+	var cameras, named []string
+	for _, c := range plan.Config.Cameras {
+		cameras = append(cameras, c.Name)
 	}
-	return strings.Join(names, ", ")
+	_, byDefault := plan.Watched(config.Camera{})
+	labels := 0
+	for _, e := range plan.All.Entries {
+		if byDefault && e.Kind == score.Label {
+			labels++
+		} else {
+			named = append(named, fmt.Sprintf("%q", e.Name))
+		}
+	}
+	var actions []string
+	if len(named) > 0 {
+		actions = append(actions, notify.Abridge(named, ", "))
+	}
+	if labels > 0 {
+		actions = append(actions, fmt.Sprintf("the %d Kinetics actions", labels))
+	}
+	return notify.Abridge(cameras, ", ") + " for " + strings.Join(actions, " and ")
 }

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"tubelet/decode"
+	"tubelet/infer/kernel"
+	"tubelet/infer/models"
 	"tubelet/internal/bench"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 )
 
 type benchCommand struct {
@@ -46,10 +48,12 @@ func (c *benchCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer rig.Cameras.Close()
-	if rig.Recogniser, err = pipeline.Load(ctx, cfg, pipeline.Events, os.Stderr); err != nil {
+	rig.Model, err = models.Open(ctx, setup.Model(cfg, os.Stderr))
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Replaying RTSP cameras of %s (%s kernels, %d threads).\n", footage, rig.Recogniser.Kernels, rig.Recogniser.Threads)
+	threads := models.Threads(cfg.Threads)
+	fmt.Fprintf(os.Stderr, "Replaying RTSP cameras of %s (%s kernels, %d threads).\n", footage, kernel.Active(), threads)
 
 	holds := func(cameras int) (bool, error) {
 		t, err := rig.Try(ctx, cameras)
@@ -62,7 +66,7 @@ func (c *benchCommand) Run(ctx context.Context) error {
 		_, err := holds(c.Cameras)
 		return err
 	}
-	held, err := bench.Search(4*rig.Recogniser.Threads, holds)
+	held, err := bench.Search(4*threads, holds)
 	if err != nil {
 		return err
 	}

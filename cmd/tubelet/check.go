@@ -29,7 +29,7 @@ func (c *checkCommand) Run(ctx context.Context) error {
 		if c.JSON {
 			err = json.NewEncoder(os.Stdout).Encode(r)
 		} else {
-			_, err = fmt.Printf("%-4s  %s: %s\n", verdict, terminal.Safe(r.Part), r.Detail)
+			_, err = fmt.Printf("%-4s  %s: %s\n", verdict, terminal.Safe(r.Part), terminal.Safe(r.Detail))
 		}
 		if err != nil {
 			return err

@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"tubelet/ingest"
+	"tubelet/internal/classify"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/internal/terminal"
 )
 
@@ -43,16 +44,20 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 	if err := ready(sources); err != nil {
 		return err
 	}
-	purpose := pipeline.Ranking
-	if c.Exact {
-		purpose = pipeline.Exact
+	options := setup.Model(cfg, os.Stderr)
+	options.Rank = true
+	options.Exact = c.Exact
+	if c.Exact || len(cfg.Actions) > 0 && !cfg.AlsoDefaults {
+		cfg.OnlyListed()
 	}
-	recogniser, err := pipeline.Load(ctx, cfg, purpose, os.Stderr)
+	pipeline, err := c.openPipeline(ctx, cfg, options)
 	if err != nil {
 		return err
 	}
+	defer pipeline.Engine.Close()
+	classifier := classify.Classifier{Pipeline: pipeline, Chosen: len(cfg.Actions)+len(c.camera.Actions) > 0, Exact: c.Exact}
 	var failures []error
-	for answer, err := range recogniser.Player(ctx, cfg, c.camera).Classify(ctx, c.Videos, c.Exact) {
+	for answer, err := range classifier.Each(ctx, c.Videos) {
 		if err != nil {
 			failures = append(failures, err)
 		} else if err := c.print(answer); err != nil {
@@ -62,7 +67,7 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 	return errors.Join(append(failures, context.Cause(ctx))...)
 }
 
-func (c *classifyCommand) print(a pipeline.Answer) error {
+func (c *classifyCommand) print(a classify.Answer) error {
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(a)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"tubelet/internal/pipeline"
+	"tubelet/internal/classify"
 	"tubelet/internal/testcam"
 	"tubelet/internal/testclip"
 )
@@ -36,7 +36,7 @@ func TestClassifyExactMatchesTransformers(t *testing.T) {
 		args = append(args, "--action", label)
 	}
 	compared := 0
-	for _, g := range lines[pipeline.Answer](t, args...)[0].Top {
+	for _, g := range lines[classify.Answer](t, args...)[0].Top {
 		if i := slices.Index(reference.Labels, g.Action); i >= 0 {
 			if compared++; math.Abs(float64(g.Logit)-reference.Exact[1].Logits[i]) > 0.01 {
 				t.Errorf("%s: got %v, want %v", g.Action, g.Logit, reference.Exact[1].Logits[i])
@@ -52,7 +52,7 @@ func TestClassifyRanksNoneAmongWords(t *testing.T) {
 	t.Parallel()
 	grey, moment := colours(t, 8, 9, 3), filepath.Join(t.TempDir(), "moment.mp4")
 	must(t, testcam.Make(moment, "-f lavfi -i color=red:s=180x320:d=0.1 -pix_fmt yuv420p"))
-	answers := lines[pipeline.Answer](t, "classify", "--action", red, "--action", "riding a bike", moment, grey)
+	answers := lines[classify.Answer](t, "classify", "--action", red, "--action", "riding a bike", moment, grey)
 	if len(answers) != 2 || answers[0].File != moment || answers[0].Top[0].Action != red || answers[1].Top[0].Action != "none" || len(answers[1].Top) != 3 {
 		t.Errorf("%+v", answers)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"runtime"
 	"time"
@@ -14,9 +13,11 @@ import (
 	"github.com/pkg/browser"
 
 	"tubelet/event"
+	"tubelet/infer/models"
 	"tubelet/ingest"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/console"
+	"tubelet/internal/setup"
 	"tubelet/internal/site"
 	"tubelet/internal/window"
 )
@@ -46,16 +47,18 @@ func (c *demoCommand) source() string {
 
 func (c *demoCommand) load(data string) (config.Config, error) {
 	return c.settings(func(cfg *config.Config) error {
-		camera := config.Camera{Name: demoCamera, URL: c.source(), Loop: true}
+		camera := config.Camera{Name: demoCamera, URL: c.source(), Loop: true, IgnoreTamper: config.TamperKinds} // a webcam is moved about
+		cfg.Ping.URL = ""
 		cfg.Cameras, cfg.Notify, cfg.HomeAssistant, cfg.Clip.Hop = []config.Camera{camera}, nil, config.HomeAssistant{}, 250*time.Millisecond
 		if cfg.Examples = ""; c.NATS == "" { // a site's configuration lends its actions, and is not written to
 			cfg.NATS = config.Default().NATS
 		}
 		cfg.Data, cfg.Evidence.Keep, cfg.NATS.Listen, cfg.Web.Listen = data, c.Data != "", "127.0.0.1:0", cmp.Or(c.Listen, "127.0.0.1:0")
-		if len(cfg.Actions) == 0 && !pipeline.IsMgMViT(cmp.Or(c.Model, cfg.Model)) {
+		if len(cfg.Actions) == 0 && models.TakesWords(cmp.Or(c.Model, cfg.Model)) {
 			cfg.Actions = []config.Action{
 				{Name: "waving", Describe: "a person waving a hand"}, {Name: "clapping", Describe: "clapping"}, {Name: "drinking", Describe: "drinking"},
 			}
+			cfg.OnlyListed()
 		}
 		switch {
 		case c.Window && !window.Built:
@@ -63,7 +66,7 @@ func (c *demoCommand) load(data string) (config.Config, error) {
 		case c.Browser && (c.Window || c.Source != "") || cfg.Web.Listen == config.Off && !c.Window:
 			return errors.New("the demo needs its page or --window, and one source")
 		}
-		return pipeline.Source(camera).Check()
+		return setup.Source(camera).Check()
 	}, c.applyNATS, c.applyActions, c.applyModel)
 }
 
@@ -85,26 +88,44 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	started, ended := make(chan *pipeline.Watcher, 1), make(chan error, 1)
-	s := site.Site{
-		Load: load, Demo: true, Log: slog.Default(), Progress: os.Stderr, OnEvent: func(e event.Event) { _ = printEvent(e, c.JSON) },
-		OnStart: func(cfg config.Config, r *pipeline.Recogniser, o *pipeline.Outputs, w *pipeline.Watcher) {
-			announce(cfg, r, o, w)
-			if started <- w; !c.NoOpen && !c.Window && o.Web != nil {
-				browser.Stdout, browser.Stderr = io.Discard, io.Discard
-				go browser.OpenURL(o.Web.URL) //nolint:errcheck // the address has been printed
-			}
-			fmt.Fprintln(os.Stderr, "Ctrl-C ends the demo.")
-		},
-	}
-	go func() { ended <- s.Run(ctx, cfg); stop() }()
+	stderr, log := detachLog()
+	defer stderr.Close()
+	started := make(chan *site.Site, 1)
+	ended := make(chan error, 1)
+	go func() {
+		defer stop()
+		ended <- site.Run(ctx, cfg, site.Options{
+			Load: load, Log: log, Progress: os.Stderr, Console: console.New(true),
+			Print: func(e event.Event) { _ = printEvent(e, c.JSON) },
+			OnStart: func(s *site.Site) {
+				announce(stderr, s)
+				_, _ = fmt.Fprintln(stderr, "Ctrl-C ends the demo.")
+				select {
+				case started <- s:
+				default: // it has been shown
+				}
+			},
+		})
+	}()
 	select {
-	case w := <-started:
+	case s := <-started:
+		err = c.show(ctx, s)
 		if c.Window {
-			err = window.Show(ctx, cmp.Or(c.Source, "webcam:0"), w, demoCamera)
 			stop()
 		}
 	case <-ctx.Done():
 	}
 	return errors.Join(err, <-ended)
+}
+
+// show opens the page, or runs the window until that is closed.
+func (c *demoCommand) show(ctx context.Context, s *site.Site) error {
+	if c.Window {
+		return window.Show(ctx, cmp.Or(c.Source, "webcam:0"), func() *site.Camera { return s.State().Cameras[demoCamera] })
+	}
+	if !c.NoOpen {
+		browser.Stdout, browser.Stderr = io.Discard, io.Discard
+		go browser.OpenURL(s.State().ConsoleURL) //nolint:errcheck // the address has been printed
+	}
+	return nil
 }

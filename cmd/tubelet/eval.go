@@ -6,14 +6,15 @@ import (
 	"errors"
 	"os"
 
+	"tubelet/internal/classify"
 	"tubelet/internal/eval"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 )
 
 type evalCommand struct {
 	datasetFlags
 	HTML  string          `name:"html" placeholder:"FILE" help:"Also write a page with threshold curves and a timeline for each video."`
-	Views *pipeline.Views `placeholder:"CROPSxCLIPS" help:"Give top-1 and top-5 accuracy instead, averaging views as the MgMViT paper does: 1x5 for Kinetics."`
+	Views *classify.Views `placeholder:"CROPSxCLIPS" help:"Give top-1 and top-5 accuracy instead, averaging views as the MgMViT paper does: 1x5 for Kinetics."`
 	commonFlags
 	actionFlags
 	cameraFlags
@@ -36,26 +37,27 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	recogniser, err := pipeline.Load(ctx, cfg, pipeline.Events, os.Stderr)
+	pipeline, err := c.openPipeline(ctx, cfg, setup.Model(cfg, os.Stderr))
 	if err != nil {
 		return err
 	}
+	defer pipeline.Engine.Close()
 	if c.Views != nil {
-		ranking, err := eval.Rank(ctx, recogniser.Player(ctx, cfg, c.camera), *c.Views, videos, os.Stderr)
+		ranking, err := eval.Rank(ctx, pipeline, *c.Views, videos, os.Stderr)
 		if err != nil {
 			return err
 		}
 		return printResult(ranking, c.JSON)
 	}
-	setup, scored, err := eval.Run(ctx, recogniser, cfg, c.camera, videos, os.Stderr)
+	watched, scored, err := eval.Run(ctx, pipeline, videos, os.Stderr)
 	if err != nil {
 		return err
 	}
-	report := setup.Measure(scored)
+	report := watched.Measure(scored)
 	err = printResult(report, c.JSON)
 	if c.HTML != "" {
 		var page bytes.Buffer
-		err = errors.Join(err, setup.WritePage(&page, report, scored), os.WriteFile(c.HTML, page.Bytes(), 0o644))
+		err = errors.Join(err, watched.WritePage(&page, report, scored), os.WriteFile(c.HTML, page.Bytes(), 0o644))
 	}
 	return err
 }

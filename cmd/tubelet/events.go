@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tubelet/event"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/publish"
 )
 
@@ -26,11 +26,7 @@ func (c *eventsCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg.Cameras = nil
-	options, err := pipeline.PublishOptions(cfg, slog.Default())
-	if err != nil {
-		return err
-	}
+	options := setup.NATS(cfg, slog.Default())
 	filter := publish.Filter{Camera: c.Camera, Action: c.Action, Replay: c.Replay, StopAtEnd: (c.Replay || c.Since != 0) && !c.Follow}
 	if c.Since != 0 {
 		filter.Replay, filter.Since = false, time.Now().Add(-c.Since.Abs())

@@ -2,14 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tubelet/infer/kernel"
+	"tubelet/infer/models"
 	"tubelet/infer/taught"
 	"tubelet/internal/config"
+	"tubelet/internal/setup"
+	"tubelet/watch"
 )
 
 type commonFlags struct {
@@ -105,6 +109,7 @@ func (f actionFlags) applyActions(cfg *config.Config) (err error) {
 			return fmt.Errorf("--preset %w", err)
 		}
 	}
+	cfg.OnlyListed()
 	for i := range cfg.Cameras {
 		c := &cfg.Cameras[i]
 		c.Actions, c.Thresholds = nil, nil
@@ -115,14 +120,29 @@ func (f actionFlags) applyActions(cfg *config.Config) (err error) {
 	return nil
 }
 
-// applyCamera leaves only the chosen camera, if any.
+// applyCamera takes the chosen camera, if any, and leaves the configuration without cameras and alarms.
 func (f *cameraFlags) applyCamera(cfg *config.Config) error {
-	cfg.HomeAssistant = config.HomeAssistant{}
-	cfg.Notify, cfg.Cameras = nil, slices.DeleteFunc(cfg.Cameras, func(c config.Camera) bool { return c.Name != f.Camera })
-	if len(cfg.Cameras) > 0 {
-		f.camera = cfg.Cameras[0]
+	i := slices.IndexFunc(cfg.Cameras, func(c config.Camera) bool { return c.Name == f.Camera })
+	if i >= 0 {
+		f.camera = cfg.Cameras[i]
 	} else if f.Camera != "" {
 		return fmt.Errorf("--camera %q is not in the configuration", f.Camera)
 	}
+	cfg.Cameras = nil
+	cfg.Notify = nil
+	cfg.HomeAssistant = config.HomeAssistant{}
 	return nil
+}
+
+// openPipeline sets the stages up for the chosen camera. Its engine must be closed.
+func (f *cameraFlags) openPipeline(ctx context.Context, cfg config.Config, o models.Options) (*watch.Pipeline, error) {
+	engine, err := setup.Open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := setup.NewPlan(cfg, engine, nil)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Pipeline(f.camera)
 }

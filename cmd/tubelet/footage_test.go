@@ -9,7 +9,7 @@ import (
 
 	"tubelet/bench/footage"
 	"tubelet/event"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/classify"
 )
 
 func realVideos(t *testing.T, sets ...string) []footage.Video {
@@ -32,7 +32,7 @@ func TestClassifyOnRealClips(t *testing.T) {
 		for _, v := range videos {
 			args = append(args, v.Path)
 		}
-		for i, a := range lines[pipeline.Answer](t, args...) {
+		for i, a := range lines[classify.Answer](t, args...) {
 			if isRight(videos[i], a.Top[0].Action) {
 				right++
 			}

@@ -3,17 +3,26 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"tubelet/event"
+	"tubelet/internal/sink"
 	"tubelet/internal/terminal"
 )
 
 // outliveOutput makes writing to a closed pipe an error, and not the end of the program.
 func outliveOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// detachLog puts the log behind a queue, as a pipe that nobody reads must not hold the cameras up.
+func detachLog() (*sink.Log, *slog.Logger) {
+	stderr := sink.NewLog(os.Stderr)
+	slog.SetDefault(slog.New(slog.NewTextHandler(stderr, nil)))
+	return stderr, slog.Default()
+}
 
 func printResult(r fmt.Stringer, asJSON bool) error {
 	if asJSON {

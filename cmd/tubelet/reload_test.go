@@ -31,7 +31,7 @@ func TestAChangedFileDisturbsOnlyWhatItChanges(t *testing.T) {
 	camera, err := testcam.Start(colours(t, 0, 4, 4), testcam.Options{})
 	must(t, err)
 	defer camera.Close()
-	steady := fmt.Sprintf("nats: {listen: '127.0.0.1:0'}\ncameras:\n  steady: {url: %q}\n", camera.URL(0))
+	steady := fmt.Sprintf("nats: {listen: '127.0.0.1:0'}\ncameras:\n  steady: {url: %q, ignore_tamper: [covered, frozen]}\n", camera.URL(0))
 	one := "actions: {red: {describe: " + red + "}}\n"
 	config := write(t, "site.yaml", steady+fmt.Sprintf("  other: {url: %q}\n", camera.URL(1))+one)
 	cmd := startLive(t, "--json", "--config", config)
@@ -69,8 +69,9 @@ func TestAChangedFileDisturbsOnlyWhatItChanges(t *testing.T) {
 		}
 	}
 
-	// Another output takes a new start within the process, and a bad one goes back to the old.
-	expect(steady+one+"evidence: {keep: false}", "new red end reload", "steady red end reload", "steady red start")
+	// Another stream takes a new start of the cameras, and a bad one goes back to the old.
+	expect(steady+one+"evidence: {keep: false}", "new red end reload")
+	expect(strings.Replace(steady, "nats: {", "nats: {max_age: 1h, ", 1)+one, "steady red end reload", "steady red start")
 	expect(strings.Replace(steady, "127.0.0.1:0", fmt.Sprint("127.0.0.1:", camera.Port()), 1)+one, "steady red end reload", "steady red start")
 	if !strings.Contains(string(get(t, cmd.console()+"/api/state")), "cannot listen") {
 		t.Error(&cmd.log)
@@ -84,7 +85,7 @@ func TestHomeAssistantGetsASensorForEachCameraAndAction(t *testing.T) {
 	config := func(cameras string) string {
 		return fmt.Sprintf("nats: {listen: '127.0.0.1:0'}\nhome_assistant: {url: 'mqtt://%s', name: Home}\nactions: {red: {describe: %s, cooldown: 0s}}\ncameras: {%s}", address, red, cameras)
 	}
-	hall := fmt.Sprintf("Front hall: {url: %q, loop: true}", colours(t, 0, 3, 8))
+	hall := fmt.Sprintf("Front hall: {url: %q, loop: true, ignore_tamper: [covered, frozen]}", colours(t, 0, 3, 8))
 	file := write(t, "site.yaml", config(hall+fmt.Sprintf(", 'двор/#': {url: 'rtsp://%s/'}", freeAddress(t))))
 	cmd := startLive(t, "--config", file, "--worker", "box") // before the broker is there
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"tubelet/decode"
 	"tubelet/event"
@@ -15,7 +15,8 @@ import (
 	"tubelet/internal/annotate"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/console"
+	"tubelet/internal/setup"
 	"tubelet/internal/site"
 	"tubelet/internal/wholefile"
 	"tubelet/smooth"
@@ -63,7 +64,7 @@ func (c *runCommand) checkCluster(cfg config.Config) (err error) {
 }
 
 func (c *runCommand) checkAnnotate(cfg config.Config) error {
-	if len(cfg.Cameras) != 1 || pipeline.Live(cfg) || !strings.EqualFold(filepath.Ext(c.Annotate), ".mp4") {
+	if len(cfg.Cameras) != 1 || setup.Live(cfg) || !strings.EqualFold(filepath.Ext(c.Annotate), ".mp4") {
 		return errors.New("--annotate takes one video file, and the name of an .mp4 to write")
 	}
 	if _, err := os.Lstat(c.Annotate); err == nil {
@@ -80,41 +81,48 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err := ready(sourcesOf(cfg)); err != nil {
 		return err
 	}
-	if pipeline.Live(cfg) || cfg.NATS.URL != "" || c.Annotate != "" {
+	if setup.Live(cfg) || cfg.NATS.URL != "" || c.Annotate != "" {
 		outliveOutput()
 	}
+	stderr, log := detachLog()
+	defer stderr.Close()
+
 	var track annotate.Track
-	events, progress := 0, site.NewProgress(ctx, cfg, os.Stderr)
-	s := site.Site{
+	var events atomic.Int64
+	progress := newProgress(ctx, cfg, os.Stderr)
+	err = site.Run(ctx, cfg, site.Options{
 		Load: c.load, File: c.Config, OwnCameras: len(c.Sources) > 0, OwnActions: c.hasActions(), Worker: c.Worker, Capacity: c.Capacity,
-		Log: slog.Default(), Progress: os.Stderr, OnStart: announce,
-		OnEvent: func(e event.Event) {
-			events++
-			progress.Clear()
+		Log: log, Progress: os.Stderr, Console: console.New(false),
+		OnStart: func(s *site.Site) { announce(stderr, s) },
+		Print: func(e event.Event) {
+			events.Add(1)
+			progress.clear()
 			_ = printEvent(e, c.JSON) // a full or closed output must not stop the publishing
 		},
-		OnReport: func(camera string, r smooth.Report) {
-			if progress.Reach(camera, r.End); c.Annotate != "" {
+		OnClip: func(camera string, r smooth.Report) {
+			progress.reach(camera, r.End)
+			if c.Annotate != "" {
 				track.Add(r)
 			}
 		},
-	}
-	err = s.Run(ctx, cfg)
-	if progress.Clear(); err != nil || ctx.Err() != nil || pipeline.Live(cfg) {
+	})
+	progress.clear()
+	if err != nil || ctx.Err() != nil || setup.Live(cfg) {
 		return err
 	}
-	if events == 0 {
-		fmt.Fprintln(os.Stderr, "No action was recognised.")
+	if events.Load() == 0 {
+		_, _ = fmt.Fprintln(stderr, "No action was recognised.")
 	}
-	if camera := cfg.Cameras[0]; c.Annotate != "" {
-		return track.Write(ctx, camera.URL, c.Annotate, pipeline.Decoding(cfg, camera, decode.Options{}), os.Stderr)
+	if c.Annotate == "" {
+		return nil
 	}
-	return nil
+	camera := setup.Camera(cfg, cfg.Cameras[0])
+	return track.Write(ctx, camera.Source.URL, c.Annotate, camera.Decoding(decode.Options{}), os.Stderr)
 }
 
 func sourcesOf(cfg config.Config) (sources []ingest.Source) {
 	for _, camera := range cfg.Cameras {
-		sources = append(sources, pipeline.Source(camera))
+		sources = append(sources, setup.Source(camera))
 	}
 	return sources
 }

@@ -6,7 +6,7 @@ import (
 
 	"tubelet/ingest"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 )
 
 // siteFlags say what to watch and where events go.
@@ -40,7 +40,7 @@ func (f siteFlags) apply(cfg *config.Config) error {
 	for i := range cfg.Cameras {
 		camera := &cfg.Cameras[i]
 		camera.Loop = camera.Loop || f.Loop
-		if err := pipeline.Source(*camera).Check(); err != nil {
+		if err := setup.Source(*camera).Check(); err != nil {
 			return fmt.Errorf("camera %s: %w", camera.Name, err)
 		}
 	}

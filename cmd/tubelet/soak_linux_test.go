@@ -18,7 +18,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"tubelet/event"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
 	"tubelet/internal/testcam"
 )
 
@@ -185,7 +185,7 @@ func (s *soak) breakSomething() {
 	}
 }
 
-func (s *soak) report() (r pipeline.Report) {
+func (s *soak) report() (r site.Report) {
 	must(s.T, json.Unmarshal(get(s.T, "http://"+s.web+"/health"), &r))
 	return r
 }

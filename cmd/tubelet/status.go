@@ -6,7 +6,7 @@ import (
 	"log/slog"
 
 	"tubelet/internal/cluster"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/publish"
 )
 
@@ -23,11 +23,7 @@ func (c *statusCommand) Run(ctx context.Context) error {
 	} else if !cluster.ValidName(c.Cluster) || cfg.NATS.URL == "" {
 		return usageError{errClusterFlags}
 	}
-	cfg.Cameras = nil
-	options, err := pipeline.PublishOptions(cfg, slog.Default())
-	if err != nil {
-		return err
-	}
+	options := setup.NATS(cfg, slog.Default())
 	js, err := publish.Connect(ctx, options)
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"tubelet/decode"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/internal/teach"
 )
 
@@ -36,7 +36,7 @@ type teachCommand struct {
 
 func (c *teachCommand) Run(ctx context.Context) error {
 	cfg, err := c.settings(c.applyCamera, c.applyModel, func(cfg *config.Config) error {
-		cfg.Actions, cfg.Cameras, c.camera.Actions = nil, nil, nil
+		cfg.Actions = nil
 		return nil
 	})
 	if err != nil {
@@ -50,11 +50,12 @@ func (c *teachCommand) Run(ctx context.Context) error {
 	if err := lesson.Check(); err != nil {
 		return usageError{err}
 	}
-	recogniser, err := pipeline.Load(ctx, cfg, pipeline.Teaching, os.Stderr)
+	engine, err := setup.Open(ctx, setup.Model(cfg, os.Stderr))
 	if err != nil {
 		return err
 	}
-	result, err := lesson.Teach(ctx, recogniser)
+	defer engine.Close()
+	result, err := lesson.Teach(ctx, engine)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"tubelet/event"
+	"tubelet/internal/classify"
 	"tubelet/internal/eval"
-	"tubelet/internal/pipeline"
 	"tubelet/internal/teach"
 	"tubelet/internal/testcam"
 )
@@ -89,7 +89,7 @@ func TestOpticalFlowRunsThroughTheSameClips(t *testing.T) {
 		turn("none", n, 0)
 	}
 	result := lines[teach.Result](t, "teach", lesson, "--out", file, "--temporal", "two-stream", "--variations", "0")[0]
-	answers := lines[pipeline.Answer](t, "classify", "--taught", file, turn(".new", 3, 5), turn(".new", 4, 0))
+	answers := lines[classify.Answer](t, "classify", "--taught", file, turn(".new", 3, 5), turn(".new", 4, 0))
 	if result.Wrong != 0 || answers[0].Top[0].Action != "shaking" || answers[1].Top[0].Action != "none" {
 		t.Errorf("%s\n%+v", result, answers)
 	}

@@ -11,10 +11,10 @@ import (
 
 	"tubelet/infer/kernel"
 	"tubelet/infer/mgmvit"
+	"tubelet/infer/models"
 	"tubelet/infer/nn"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
 	"tubelet/internal/train"
 )
 
@@ -89,14 +89,15 @@ func (c *trainCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job := train.Job{Threads: pipeline.Threads(cfg), Out: c.Out, Log: os.Stderr, Report: c.print}
+	job := train.Job{Threads: models.Threads(cfg.Threads), Out: c.Out, Log: os.Stderr, Report: c.print}
 	level, _ := kernel.ParseLevel(cfg.Kernels) // settings has checked it
+	kernel.Use(level)
 	job.CPU = nn.NewCPU(level, job.Threads)
 	if job.Videos, err = c.videos(); err != nil {
 		return err
 	}
 	if c.From != "" {
-		from, err := pipeline.ReadMgMViT(ctx, c.From, os.Stderr)
+		from, err := models.ReadMgMViT(ctx, c.From, os.Stderr)
 		if err != nil {
 			return err
 		}

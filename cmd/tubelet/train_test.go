@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"tubelet/event"
+	"tubelet/internal/classify"
 	"tubelet/internal/eval"
-	"tubelet/internal/pipeline"
 	"tubelet/internal/teach"
 	"tubelet/internal/testcam"
 	"tubelet/internal/train"
@@ -59,7 +59,7 @@ func TestATrainedModelServesEveryCommand(t *testing.T) {
 
 	across, down := filepath.Join(trial, "across", "across3.mp4"), filepath.Join(trial, "down", "down3.mp4")
 	for _, flags := range [][]string{nil, {"--exact"}} {
-		answers := lines[pipeline.Answer](t, append([]string{"classify", "--model", model, across, down}, flags...)...)
+		answers := lines[classify.Answer](t, append([]string{"classify", "--model", model, across, down}, flags...)...)
 		if answers[0].Top[0].Action != "across" || answers[1].Top[0].Action != "down" {
 			t.Errorf("%v: %+v", flags, answers)
 		}

@@ -77,7 +77,7 @@ func TestAClusterOutlivesItsWorkersAndItsLeader(t *testing.T) {
 		must(t, err)
 		defer camera.Close()
 		for n := range 3 {
-			text += fmt.Sprintf("  camera%d%d: {url: %q, user: me, password: '${SECRET}'}\n", n, kind, camera.URL(n))
+			text += fmt.Sprintf("  camera%d%d: {url: %q, user: me, password: '${SECRET}', ignore_tamper: [covered, frozen]}\n", n, kind, camera.URL(n))
 		}
 	}
 	cables := []*cable{newCable(t, addresses[0]), newCable(t, addresses[1]), newCable(t, addresses[2])}

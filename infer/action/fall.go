@@ -7,7 +7,7 @@ import (
 	"tubelet/infer/taught"
 )
 
-// Fall is the name of the built-in action.
+// Fall is the name of the built-in action, in any letter case.
 const Fall = "fall"
 
 // scripts/teach-fall makes this file, and docs/accuracy.md credits its footage.

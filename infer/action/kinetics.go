@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// Classes is the number of Kinetics labels.
+const Classes = 400
+
 // The class names of Kinetics-400 (Kay et al. 2017, CC BY 4.0), one a line.
 //
 //go:embed kinetics400.txt

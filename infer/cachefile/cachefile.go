@@ -24,3 +24,12 @@ func Write(path string, data []byte) {
 		_ = os.WriteFile(path, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), 0o600)
 	}
 }
+
+// Dir is Tubelet's folder in the user's cache, or in another folder for a user who has none.
+func Dir(otherwise string) string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = otherwise
+	}
+	return filepath.Join(cache, "tubelet")
+}

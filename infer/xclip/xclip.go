@@ -64,6 +64,9 @@ func MultiGranular() Settings {
 // Exact is the published model.
 func Exact() Settings { return Settings{Precision: nn.Float32, Stock: true} }
 
+// Shortlist is how many Kinetics labels deserve a better logit. The winner is nearly always among them.
+const Shortlist = 8
+
 // Labels is the text that clips are compared with.
 type Labels struct {
 	// Vectors come from Embed.

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,15 +11,18 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"tubelet/event"
+	"tubelet/infer/models"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
 	"tubelet/internal/testcam"
 	"tubelet/publish"
+	"tubelet/watch"
 )
 
 // Trial is what was measured with one number of cameras, once they had all started.
@@ -38,9 +42,9 @@ type Trial struct {
 
 // Rig runs trials.
 type Rig struct {
-	Recogniser *pipeline.Recogniser
-	Config     config.Config
-	Cameras    *testcam.Server
+	Model   models.Model
+	Config  config.Config
+	Cameras *testcam.Server
 	// Measure is how long a trial is measured for.
 	Measure time.Duration
 }
@@ -56,58 +60,67 @@ func (r Rig) Try(ctx context.Context, cameras int) (Trial, error) {
 	cfg := r.Config
 	cfg.Cameras, cfg.Data, cfg.NATS = nil, dir, config.Default().NATS
 	cfg.NATS.Listen, cfg.Web.Listen = "127.0.0.1:0", config.Off
+	cfg.HomeAssistant, cfg.Ping.URL = config.HomeAssistant{}, ""
 	for n := range cameras {
 		cfg.Cameras = append(cfg.Cameras, config.Camera{Name: fmt.Sprint("camera", n), URL: r.Cameras.URL(n)})
 	}
-	outputs, err := pipeline.OpenOutputs(ctx, cfg, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return Trial{}, err
+	ctx, stop := context.WithCancelCause(ctx)
+	started := make(chan *site.Site, 1)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop(nil)
+	running.Go(func() {
+		stop(site.Run(ctx, cfg, site.Options{
+			Log: slog.New(slog.DiscardHandler), OnStart: func(s *site.Site) { started <- s },
+			OpenModel: func(context.Context, models.Options) (models.Model, error) { return r.Model, nil },
+		}))
+	})
+	select {
+	case s := <-started:
+		return r.warmUp(ctx, s)
+	case <-ctx.Done():
+		return Trial{}, context.Cause(ctx)
 	}
-	defer func() { _ = outputs.Close() }()
-	conn, err := nats.Connect(outputs.Publisher.URL())
+}
+
+// warmUp waits before it measures: starting FFmpeg and encoding the first whole frames is a burst that a running system has not.
+func (r Rig) warmUp(ctx context.Context, s *site.Site) (Trial, error) {
+	conn, err := nats.Connect(s.Publisher().URL())
 	if err != nil {
 		return Trial{}, err
 	}
 	defer conn.Close()
-
-	watcher := pipeline.NewWatcher(r.Recogniser, cfg, outputs)
-	watching, stop := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		_ = watcher.Run(watching) // a camera that fails does not hold
-	}()
-	defer func() { stop(); <-done }()
-
-	// Starting FFmpeg and encoding the first whole frames is a burst that a running system has not.
+	state := s.State()
+	length := cmp.Or(r.Config.Clip.Length, r.Model.Input().Length)
+	perLane := len(state.Config.Cameras) / state.Engine.Lanes
 	select {
-	case <-time.After(2*r.Recogniser.Length + 2*time.Second + time.Duration(cameras/r.Recogniser.Threads)*300*time.Millisecond):
+	case <-time.After(2*length + 2*time.Second + time.Duration(perLane)*300*time.Millisecond):
+		return r.measure(ctx, s, conn)
 	case <-ctx.Done():
 		return Trial{}, context.Cause(ctx)
 	}
-	return r.measure(ctx, watcher, conn)
 }
 
-func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.Conn) (Trial, error) {
+func (r Rig) measure(ctx context.Context, s *site.Site, conn *nats.Conn) (Trial, error) {
 	scores := make(chan *nats.Msg, 4096)
 	if _, err := conn.ChanSubscribe(publish.DefaultPrefix+".score.>", scores); err != nil {
 		return Trial{}, err
 	}
-	before, end, tick := watcher.Report().Cameras, time.After(r.Measure), time.Tick(100*time.Millisecond)
+	before, end, tick := s.Report().Cameras, time.After(r.Measure), time.Tick(100*time.Millisecond)
 	t := Trial{Cameras: len(before)}
 	var delays []time.Duration
 	for {
 		select {
 		case m := <-scores:
-			var s event.Scores
-			if err := json.Unmarshal(m.Data, &s); err != nil {
+			var clip event.Scores
+			if err := json.Unmarshal(m.Data, &clip); err != nil {
 				return t, err
 			}
-			delays = append(delays, time.Since(s.At))
+			delays = append(delays, time.Since(clip.At))
 		case <-tick:
-			t.MemoryMB = max(t.MemoryMB, watcher.Report().Memory/1e6)
+			t.MemoryMB = max(t.MemoryMB, s.Report().Memory/1e6)
 		case <-end:
-			t.judge(before, watcher.Report().Cameras, delays, int(r.Measure/r.Config.Clip.Hop))
+			t.judge(before, s.Report().Cameras, delays, int(r.Measure/r.Config.Clip.Hop))
 			return t, nil
 		case <-ctx.Done():
 			return t, context.Cause(ctx)
@@ -115,7 +128,7 @@ func (r Rig) measure(ctx context.Context, watcher *pipeline.Watcher, conn *nats.
 	}
 }
 
-func (t *Trial) judge(before, after map[string]pipeline.Stats, delays []time.Duration, clipsDue int) {
+func (t *Trial) judge(before, after map[string]watch.Health, delays []time.Duration, clipsDue int) {
 	if len(delays) == 0 {
 		return
 	}

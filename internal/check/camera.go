@@ -8,7 +8,7 @@ import (
 	"tubelet/decode"
 	"tubelet/ingest"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/video"
 )
 
@@ -27,7 +27,7 @@ func cameras(ctx context.Context, cfg config.Config) (results []func() Result) {
 		results = append(results, func() Result { return <-done })
 		go func() {
 			slots <- struct{}{}
-			detail, err := firstPicture(ctx, pipeline.Source(c), pipeline.Decoding(cfg, c, decode.Options{Short: 64}))
+			detail, err := firstPicture(ctx, setup.Source(c), setup.Camera(cfg, c).Decoding(decode.Options{Short: 64}))
 			<-slots
 			done <- result("camera "+c.Name, detail, err)
 		}()

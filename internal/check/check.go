@@ -3,19 +3,17 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"log/slog"
 	"time"
 
 	"tubelet/decode"
+	"tubelet/event"
 	"tubelet/internal/config"
 	"tubelet/internal/homeassistant"
 	"tubelet/internal/notify"
-	"tubelet/internal/pipeline"
-	"tubelet/publish"
+	"tubelet/internal/setup"
 )
 
 // Result is the outcome for one part.
@@ -34,79 +32,53 @@ func result(part, detail string, err error) Result {
 }
 
 // All checks each part in turn. With testEvent it also sends a marked event to NATS and to every
-// notify target.
+// notify target, and a ping.
 func All(ctx context.Context, cfg config.Config, testEvent bool, progress io.Writer) iter.Seq[Result] {
-	var event *publish.Event
+	var test *event.Event
 	if testEvent {
 		now := time.Now().UTC()
-		event = &publish.Event{ID: publish.NewID(), Type: publish.Start, At: now, StartedAt: now, Camera: "tubelet-check", Action: "test", Score: 1, Peak: 1, Test: true}
+		test = &event.Event{ID: event.NewID(), Type: event.Start, At: now, StartedAt: now, Camera: "tubelet-check", Action: "test", Score: 1, Peak: 1, Test: true}
 	}
 	return func(yield func(Result) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		steps := []func() Result{func() Result { return result("FFmpeg", "found", decode.Find()) }}
-		steps = append(steps, cameras(ctx, cfg)...)
-		steps = append(steps, func() Result { return model(ctx, cfg, progress) }, func() Result { return outputs(ctx, cfg, event) })
-		if h := cfg.HomeAssistant; h.URL != "" {
-			steps = append(steps, func() Result {
-				return result("Home Assistant", "its broker took the login", homeassistant.Broker{URL: h.URL, User: h.User, Password: h.Password}.Try(ctx))
-			})
-		}
-		for i, t := range pipeline.Targets(cfg) {
-			steps = append(steps, func() Result {
-				part := fmt.Sprint("notify ", i+1)
-				if event == nil {
-					return result(part, "not tried; --test-event posts to it", nil)
+		report := func(results ...Result) {
+			for _, r := range results {
+				if ctx.Err() != nil || !yield(r) {
+					cancel()
 				}
-				return result(part, "took the test event", t.Post(ctx, notify.Started(*event)))
-			})
-		}
-		for _, step := range steps {
-			if r := step(); ctx.Err() != nil || !yield(r) {
-				return
 			}
 		}
-	}
-}
-
-func model(ctx context.Context, cfg config.Config, progress io.Writer) Result {
-	r, err := pipeline.Load(ctx, cfg, pipeline.Events, progress)
-	if err != nil {
-		return result("model", "", err)
-	}
-	return result("model", fmt.Sprintf("loaded for %d actions, on %s kernels and %d threads", len(r.Actions.Actions), r.Kernels, r.Threads), nil)
-}
-
-// outputs opens what run would. If a run is going on, it has the data folder and the ports, and
-// only its NATS server is tried.
-func outputs(ctx context.Context, cfg config.Config, event *publish.Event) Result {
-	const part = "NATS and the data folder"
-	quiet, note := slog.New(slog.DiscardHandler), ""
-	if !pipeline.Live(cfg) && cfg.NATS.URL == "" { // try what a live camera would need
-		cfg.Cameras = []config.Camera{{Loop: true}}
-	}
-	o, err := pipeline.OpenOutputs(ctx, cfg, quiet)
-	if errors.Is(err, publish.ErrFolderInUse) {
-		if cfg.Cameras, note = nil, "; another tubelet is running on this data folder"; cfg.NATS.URL == "" {
-			cfg.NATS.URL = cfg.NATS.Listen
+		pictures := cameras(ctx, cfg)
+		report(result("FFmpeg", "found", decode.Find()))
+		for _, picture := range pictures {
+			report(picture())
 		}
-		o, err = pipeline.OpenOutputs(ctx, cfg, quiet)
+		report(model(ctx, cfg, progress)...)
+		report(outputs(ctx, cfg, test))
+		if h := cfg.HomeAssistant; h.URL != "" {
+			broker := homeassistant.Broker{URL: h.URL, User: h.User, Password: h.Password}
+			report(result("Home Assistant", "its broker took the login", broker.Try(ctx)))
+		}
+		for i, t := range setup.Targets(cfg) {
+			report(target(ctx, fmt.Sprint("notify ", i+1), t, test))
+		}
+		if cfg.Ping.URL != "" {
+			report(ping(ctx, cfg.Ping.URL, testEvent))
+		}
 	}
-	if err != nil {
-		return result(part, "", err)
+}
+
+func target(ctx context.Context, part string, t notify.Target, test *event.Event) Result {
+	if test == nil {
+		return result(part, "not tried; --test-event posts to it", nil)
 	}
-	health, detail := o.Publisher.Health(), "the stream is ready at "+o.Publisher.URL()
-	if err = errors.Join(health.Broker, health.Disk); err == nil && event != nil {
-		end := *event
-		end.Type, end.Seq, detail = publish.End, 1, "sent the test event to "+o.Publisher.URL()
-		err = errors.Join(o.Publisher.Event(*event), o.Publisher.Event(end))
+	return result(part, "took the test event", t.Post(ctx, notify.Started(*test)))
+}
+
+func ping(ctx context.Context, url string, try bool) Result {
+	if !try {
+		return result("ping", "not tried; --test-event fetches it", nil)
 	}
-	closeErr := o.Close()
-	if err == nil && o.Publisher.Health().Waiting > 0 {
-		err = errors.New("the server does not take messages; check the stream's limits and the user's permissions")
-	}
-	if err == nil {
-		err = closeErr
-	}
-	return result(part, detail+note, err)
+	return result("ping", "answered", notify.Ping(ctx, url))
 }

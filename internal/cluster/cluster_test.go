@@ -225,10 +225,8 @@ func TestAFullStoreOfEvidenceDropsTheOldest(t *testing.T) {
 		names = append(names, event.NewID()+".mp4")
 		must(t, os.WriteFile(filepath.Join(dir, names[len(names)-1]), make([]byte, 200_000), 0o600))
 	}
-	earlier, err := os.ReadDir(dir)
-	must(t, err)
 	e := f.open().NewEvidence(dir, time.Hour, 1<<20)
-	go e.Run(t.Context(), earlier)
+	defer e.Close(t.Context())
 	f.until(func() bool { data, _ := e.Get(t.Context(), names[11]); return len(data) == 200_000 })
 	if _, err := e.Get(t.Context(), names[0]); err == nil {
 		t.Error("the oldest is still there")

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"tubelet/internal/evidence"
+	"tubelet/internal/queue"
 )
 
 // slowestLink, in bytes a second, bounds the time of an upload.
@@ -25,30 +25,33 @@ type Evidence struct {
 	cluster *Cluster
 	config  jetstream.ObjectStoreConfig
 	dir     string
-	whole   chan string
-	waiting atomic.Int64
+	tasks   *queue.Queue[storeTask]
 }
 
-// NewEvidence is for a folder. The limits shape a new object store.
+// storeTask is tried until it works.
+type storeTask func(context.Context, jetstream.ObjectStore) error
+
+// NewEvidence copies what an earlier process left in a folder, and then each file that is added, until it is
+// closed. The limits shape a new object store.
 func (c *Cluster) NewEvidence(dir string, maxAge time.Duration, maxBytes int64) *Evidence {
-	return &Evidence{cluster: c, config: jetstream.ObjectStoreConfig{Bucket: "evidence", TTL: maxAge, MaxBytes: maxBytes}, dir: dir, whole: make(chan string, 10_000)}
+	e := &Evidence{cluster: c, config: jetstream.ObjectStoreConfig{Bucket: "evidence", TTL: maxAge, MaxBytes: maxBytes}, dir: dir}
+	e.tasks = queue.New(queue.Options[storeTask]{
+		Size:    10_000, // the next start finds any that are shed
+		Deliver: e.try,
+		OnRetry: func(err error) { c.log.Warn("evidence waits to be shared", "error", err) },
+	})
+	earlier, _ := os.ReadDir(dir)
+	e.tasks.Push(func(ctx context.Context, store jetstream.ObjectStore) error { return e.addMissing(ctx, store, earlier) })
+	return e
 }
 
 // Add queues a file that is whole.
 func (e *Evidence) Add(name string) {
-	select {
-	case e.whole <- name:
-		e.waiting.Add(1)
-	default: // the next start finds it
-	}
+	e.tasks.Push(func(ctx context.Context, store jetstream.ObjectStore) error { return e.put(ctx, store, name) })
 }
 
-// Flush waits some time for the files that are queued.
-func (e *Evidence) Flush(patience time.Duration) {
-	for began := time.Now(); e.waiting.Load() > 0 && time.Since(began) < patience; {
-		time.Sleep(20 * time.Millisecond)
-	}
-}
+// Close copies what is queued until ctx ends.
+func (e *Evidence) Close(ctx context.Context) { e.tasks.Close(ctx) }
 
 // Get returns a file that any worker made.
 func (e *Evidence) Get(ctx context.Context, name string) ([]byte, error) {
@@ -61,50 +64,32 @@ func (e *Evidence) Get(ctx context.Context, name string) ([]byte, error) {
 	return store.GetBytes(ctx, name)
 }
 
-// Run copies what an earlier process left, and then each file that is added, until ctx ends.
-func (e *Evidence) Run(ctx context.Context, earlier []fs.DirEntry) {
-	e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error {
-		ctx, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		stored, err := list(ctx, store)
-		status, _ := store.Status(ctx)
-		full := status != nil && len(stored) > 0 && status.Size() > uint64(e.config.MaxBytes/2) // older ones were deleted for room
-		for _, entry := range earlier {
-			at, found := slices.BinarySearchFunc(stored, entry.Name(), func(o *jetstream.ObjectInfo, name string) int { return strings.Compare(o.Name, name) })
-			if err == nil && !found && evidence.IsName(entry.Name()) && (at > 0 || !full) {
-				e.Add(entry.Name())
-			}
-		}
+func (e *Evidence) try(ctx context.Context, task storeTask) error {
+	request, cancel := context.WithTimeout(ctx, 5*beat)
+	defer cancel()
+	store, err := e.cluster.objects(request, e.config)
+	if err != nil {
 		return err
-	})
-	for {
-		select {
-		case name := <-e.whole:
-			e.persist(ctx, func(ctx context.Context, store jetstream.ObjectStore) error { return e.put(ctx, store, name) })
-			e.waiting.Add(-1)
-		case <-ctx.Done():
-			return
-		}
 	}
+	return task(ctx, store)
 }
 
-func (e *Evidence) persist(ctx context.Context, try func(context.Context, jetstream.ObjectStore) error) {
-	for warned := false; ctx.Err() == nil; warned = true {
-		request, cancel := context.WithTimeout(ctx, 5*beat)
-		store, err := e.cluster.objects(request, e.config)
-		if cancel(); err == nil {
-			err = try(ctx, store)
-		}
-		if err == nil {
-			return
-		} else if !warned && ctx.Err() == nil {
-			e.cluster.log.Warn("evidence waits to be shared", "error", err)
-		}
-		select {
-		case <-time.After(2 * beat):
-		case <-ctx.Done():
+func (e *Evidence) addMissing(ctx context.Context, store jetstream.ObjectStore, files []fs.DirEntry) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	stored, err := list(ctx, store)
+	if err != nil {
+		return err
+	}
+	status, _ := store.Status(ctx)
+	full := status != nil && len(stored) > 0 && status.Size() > uint64(e.config.MaxBytes/2) // older ones were deleted for room
+	for _, file := range files {
+		at, found := slices.BinarySearchFunc(stored, file.Name(), func(o *jetstream.ObjectInfo, name string) int { return strings.Compare(o.Name, name) })
+		if !found && evidence.IsName(file.Name()) && (at > 0 || !full) {
+			e.Add(file.Name())
 		}
 	}
+	return nil
 }
 
 // list is sorted by name, which is by time.

@@ -6,29 +6,31 @@ package config
 import (
 	"time"
 
+	"tubelet/infer/models"
 	"tubelet/publish"
+	"tubelet/video"
 )
 
-// The values of Config.Model that are names, and not paths.
-const (
-	DefaultModel = "xclip"
-	Checkpoint   = "mvit_v2_s"
-)
+// defaultOutage leaves time to notice a fault, so that it is told within a minute.
+const defaultOutage = 30 * time.Second
 
 // Config holds every setting. configs/reference.yaml explains each.
 type Config struct {
 	Cameras []Camera // in the file's order
-	Actions []Action // in the file's order; with none, the built-in fall and the Kinetics labels are watched
+	Actions []Action // in the file's order; with none, the model's labels are watched
 	// AlsoDefaults watches for those beside the Actions.
 	AlsoDefaults bool
-	Clip         Clip
-	Zoom         string // auto or off, for cameras that do not say
-	NATS         NATS
+	// Off names what would otherwise be watched for: the built-in fall, a preset's action or a label.
+	Off  []string
+	Clip Clip
+	Zoom string // auto or off, for cameras that do not say
+	NATS NATS
 
 	Evidence      Evidence
 	Web           Web
 	Notify        []Notify
 	HomeAssistant HomeAssistant
+	Ping          Ping
 
 	Model       string // a name, a folder of X-CLIP, or a file of MgMViT
 	Data        string // a folder; empty for the user's state folder
@@ -55,22 +57,20 @@ type Camera struct {
 	Aspect         float64            // width over height; 0 for the stream's own
 	HWAccel        string             // empty for Config.HWAccel
 	Actions        []string           // defined actions or Kinetics labels; empty for all that are watched
-	Ignore         []Box              // parts of the picture to disregard
+	Ignore         []video.Box        // parts of the picture to disregard
 	Thresholds     map[string]float64 // by action name
 	Zones          []Zone
 	ZonesOnly      bool
-	Zoom           string // empty for Config.Zoom
+	Zoom           string   // empty for Config.Zoom
+	IgnoreTamper   []string // kinds of tampering that are usual here
 }
 
 // Zone is a part of a camera's picture that is a view of its own.
 type Zone struct {
 	Name       string
-	Area       Box
+	Area       video.Box
 	Thresholds map[string]float64
 }
-
-// Box is a part of the picture, as shares of its width and height from the top left corner.
-type Box struct{ Left, Top, Right, Bottom float64 }
 
 // Action is something to watch for: words, a change from and to words, or what a file was taught.
 // With none of them it is its name in words, or the built-in fall. A nil field leaves the default.
@@ -83,6 +83,8 @@ type Action struct {
 	Threshold   *float64
 	MinDuration *time.Duration
 	Cooldown    *time.Duration
+
+	FromPreset bool
 }
 
 // Clip says how much video is judged at once, and how often. A Length of 0 is the model's own.
@@ -134,6 +136,12 @@ type Notify struct {
 	Outage           time.Duration
 }
 
+// Ping is a URL, if any, that is fetched for as long as all is well.
+type Ping struct {
+	URL      string
+	Interval time.Duration
+}
+
 // HomeAssistant names an MQTT broker, if any, and what is told to it.
 type HomeAssistant struct {
 	URL            string
@@ -156,8 +164,9 @@ func Default() Config {
 		},
 		Evidence:    Evidence{Keep: true, MaxAge: 14 * 24 * time.Hour, MaxBytes: 2 << 30},
 		Web:         Web{Listen: "127.0.0.1:8420"},
+		Ping:        Ping{Interval: 20 * time.Second},
 		Zoom:        Off,
-		Model:       DefaultModel,
+		Model:       models.XCLIP,
 		Granularity: "multi",
 		Precision:   "int8",
 		Kernels:     "auto",

@@ -12,7 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"tubelet/infer/action"
 	"tubelet/internal/wholefile"
+	"tubelet/video"
 )
 
 // Edit is a change that can be made to a configuration and to its file.
@@ -30,16 +32,16 @@ type setting struct {
 	value string
 }
 
-func (b Box) yaml() string {
+func boxYAML(b video.Box) string {
 	var edges []string
-	for _, edge := range []float64{b.Left, b.Top, b.Right, b.Bottom} {
+	for _, edge := range b {
 		edges = append(edges, strconv.FormatFloat(edge, 'f', -1, 64))
 	}
 	return "[" + strings.Join(edges, ", ") + "]"
 }
 
 // SetAreas replaces a camera's ignored areas and zones. A zone that keeps its name or its area keeps its thresholds.
-func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
+func SetAreas(camera string, zones []Zone, ignore []video.Box) Edit {
 	return Edit{apply: func(c *Config) (settings []setting, _ error) {
 		i := slices.IndexFunc(c.Cameras, func(c Camera) bool { return c.Name == camera })
 		if i < 0 {
@@ -50,7 +52,7 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 			settings = append(settings, setting{append([]string{"cameras", camera}, k...), value})
 		}
 		var kept []Zone
-		added, renamed := slices.Clone(zones), map[Box]map[string]float64{}
+		added, renamed := slices.Clone(zones), map[video.Box]map[string]float64{}
 		for _, old := range cam.Zones {
 			at := slices.IndexFunc(added, func(z Zone) bool { return z.Name == old.Name })
 			if at < 0 {
@@ -61,12 +63,12 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 			}
 			if old.Area != added[at].Area {
 				old.Area = added[at].Area
-				set(old.Area.yaml(), "zones", old.Name, "area")
+				set(boxYAML(old.Area), "zones", old.Name, "area")
 			}
 			kept, added = append(kept, old), slices.Delete(added, at, at+1)
 		}
 		for i, z := range added {
-			set("{area: "+z.Area.yaml()+"}", "zones", z.Name)
+			set("{area: "+boxYAML(z.Area)+"}", "zones", z.Name)
 			added[i].Thresholds = renamed[z.Area]
 			for _, action := range slices.Sorted(maps.Keys(renamed[z.Area])) {
 				set(fmt.Sprint(renamed[z.Area][action]), "zones", z.Name, "thresholds", action)
@@ -75,7 +77,7 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 		if cam.Zones = append(kept, added...); !slices.Equal(cam.Ignore, ignore) {
 			var boxes []string
 			for _, b := range ignore {
-				boxes = append(boxes, b.yaml())
+				boxes = append(boxes, boxYAML(b))
 			}
 			if cam.Ignore = ignore; len(ignore) == 0 {
 				cam.Ignore = nil
@@ -88,40 +90,47 @@ func SetAreas(camera string, zones []Zone, ignore []Box) Edit {
 	}}
 }
 
-func (c *Config) action(name string) int {
-	return slices.IndexFunc(c.Actions, func(a Action) bool { return a.Name == name })
-}
-
-// add keeps the default actions, which a first one would otherwise replace.
+// add keeps the model's labels, which a first action would otherwise replace.
 func (c *Config) add(a Action) (settings []setting) {
 	if len(c.Actions) == 0 {
-		c.AlsoDefaults, settings = true, []setting{{[]string{"also_defaults"}, "true"}}
+		c.AlsoDefaults = true
+		settings = []setting{{[]string{"also_defaults"}, "true"}}
+	}
+	if i := slices.IndexFunc(c.Off, func(name string) bool { return SameAction(name, a.Name) }); i >= 0 {
+		a.Name = c.Off[i] // as the file spells it
+		c.Off = slices.Delete(c.Off, i, i+1)
 	}
 	c.Actions = append(c.Actions, a)
 	return append(settings, setting{[]string{"actions", a.Name}, "{}"})
 }
 
-// AddAction watches for a name, in words.
+// AddAction watches for a name: the built-in fall, or else those words.
 func AddAction(name string) Edit {
+	if action.Same(name, action.Fall) {
+		name = action.Fall
+	}
 	return Edit{true, func(c *Config) ([]setting, error) {
-		if c.action(name) >= 0 {
+		if c.Defined(name) >= 0 {
 			return nil, nil
 		}
 		return c.add(Action{Name: name}), nil
 	}}
 }
 
-// RemoveAction is the inverse of AddAction.
+// RemoveAction stops watching for one of the Actions.
 func RemoveAction(name string) Edit {
 	return Edit{true, func(c *Config) ([]setting, error) {
-		i := c.action(name)
+		i := c.Defined(name)
 		if i < 0 {
 			return nil, fmt.Errorf("%q is not among the configuration's actions", name)
 		}
-		if c.Actions = slices.Delete(c.Actions, i, i+1); len(c.Actions) == 0 {
-			c.Actions = nil
+		removal := setting{key: []string{"actions", c.Actions[i].Name}}
+		if isFall(name) { // which would otherwise stay
+			removal.value = Off
+			c.Off = append(c.Off, c.Actions[i].Name)
 		}
-		return []setting{{[]string{"actions", name}, ""}}, nil
+		c.Actions = slices.Delete(c.Actions, i, i+1)
+		return []setting{removal}, nil
 	}}
 }
 
@@ -129,12 +138,12 @@ func RemoveAction(name string) Edit {
 func SetTaught(file string, names []string) Edit {
 	return Edit{true, func(c *Config) (settings []setting, _ error) {
 		for _, name := range names {
-			if c.action(name) < 0 {
+			if c.Defined(name) < 0 {
 				settings = append(settings, c.add(Action{Name: name})...)
 			}
-			a := &c.Actions[c.action(name)]
-			*a = Action{Name: name, Taught: file, MinDuration: a.MinDuration, Cooldown: a.Cooldown}
-			set := func(k, value string) { settings = append(settings, setting{[]string{"actions", name, k}, value}) }
+			a := &c.Actions[c.Defined(name)]
+			*a = Action{Name: a.Name, Taught: file, MinDuration: a.MinDuration, Cooldown: a.Cooldown}
+			set := func(k, value string) { settings = append(settings, setting{[]string{"actions", a.Name, k}, value}) }
 			set("taught", strconv.Quote(strings.ReplaceAll(file, "${", "$${")))
 			for _, k := range []string{"describe", "from", "to", "unless", "threshold"} {
 				set(k, "")
@@ -152,6 +161,7 @@ func SetTaught(file string, names []string) Edit {
 
 func (e Edit) on(c Config) (Config, []setting, error) {
 	c.Cameras, c.Actions = slices.Clone(c.Cameras), slices.Clone(c.Actions)
+	c.Off = slices.Clone(c.Off)
 	settings, err := e.apply(&c)
 	return c, settings, cmp.Or(err, c.Validate())
 }
@@ -179,8 +189,9 @@ func (e Edit) Save(path string) error {
 		text = s.put(text)
 	}
 	got, err := doc.read(text)
-	for _, c := range []*Config{&got, &want} { // a preset's actions come first
-		slices.SortFunc(c.Actions, func(a, b Action) int { return strings.Compare(a.Name, b.Name) })
+	for _, c := range []*Config{&got, &want} { // their order means nothing
+		c.Actions = slices.SortedFunc(slices.Values(c.Actions), func(a, b Action) int { return strings.Compare(a.Name, b.Name) })
+		c.Off = slices.Sorted(slices.Values(c.Off))
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		return errors.New("this comes from a preset, an anchor or an alias in " + path + "; change it there")

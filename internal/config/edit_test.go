@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"tubelet/internal/config"
+	"tubelet/video"
 )
 
 func saved(t *testing.T, text string) string {
@@ -45,7 +46,7 @@ cameras:
 
 func TestAZoneIsSavedWhereSomeoneWouldTypeIt(t *testing.T) {
 	path := saved(t, blockSite)
-	if err := config.SetAreas("the yard", []config.Zone{{Name: "gate", Area: config.Box{Right: 0.25, Bottom: 1}}}, nil).Save(path); err != nil {
+	if err := config.SetAreas("the yard", []config.Zone{{Name: "gate", Area: video.Box{0, 0, 0.25, 1}}}, nil).Save(path); err != nil {
 		t.Fatal(err)
 	}
 	got, _ := os.ReadFile(path)
@@ -57,7 +58,7 @@ func TestAZoneIsSavedWhereSomeoneWouldTypeIt(t *testing.T) {
 
 func TestARenamedZoneKeepsItsThresholds(t *testing.T) {
 	path := saved(t, blockSite)
-	err := config.SetAreas("hall", []config.Zone{{Name: "steps", Area: config.Box{Left: 0.5, Top: 0.1, Right: 1, Bottom: 1}}}, nil).Save(path)
+	err := config.SetAreas("hall", []config.Zone{{Name: "steps", Area: video.Box{0.5, 0.1, 1, 1}}}, nil).Save(path)
 	if got, _ := config.Load(path); err != nil || got.Cameras[0].Zones[0].Thresholds["fall"] != 0.4 {
 		t.Error(err, got.Cameras)
 	}
@@ -66,7 +67,7 @@ func TestARenamedZoneKeepsItsThresholds(t *testing.T) {
 func TestAnyEditsKeepTheCommentsAndMeanWhatWasAsked(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	names := []string{"stairs", "door", "a: b", `say "hi" #1`, "null", "<b>é</b>", "it's {x}, y", "7"}
-	box := func() config.Box { return config.Box{Left: float64(r.IntN(5)) / 10, Right: 0.75, Bottom: 1} }
+	box := func() video.Box { return video.Box{float64(r.IntN(5)) / 10, 0, 0.75, 1} }
 	for _, text := range []string{
 		blockSite, strings.ReplaceAll(blockSite, "\n", "\r\n"), strings.ReplaceAll(blockSite, "\n", "\r"), "\ufeff---\n" + strings.TrimSpace(blockSite),
 		"actions: # note1\n  #note2\ncameras: {hall: {url: a.mp4, zones: {door: {area: [0, 0, 1, 1]}}, ignore: [[0,0,1,0.1]]}} # note3",
@@ -85,7 +86,7 @@ func TestAnyEditsKeepTheCommentsAndMeanWhatWasAsked(t *testing.T) {
 			}
 			name := names[r.IntN(len(names))]
 			edit := []config.Edit{
-				config.SetAreas("hall", zones, []config.Box{box(), box()}[:r.IntN(3)]), config.AddAction(name), config.RemoveAction(name),
+				config.SetAreas("hall", zones, []video.Box{box(), box()}[:r.IntN(3)]), config.AddAction(name), config.RemoveAction(name),
 				config.SetTaught("/a b/${x}.safetensors", []string{name}),
 			}[r.IntN(4)]
 			old, _ := os.ReadFile(path)
@@ -109,7 +110,7 @@ func TestAnyEditsKeepTheCommentsAndMeanWhatWasAsked(t *testing.T) {
 func TestAnEditThatWouldChangeAnotherCameraIsRefused(t *testing.T) {
 	const text = "cameras:\n  hall: &same\n    url: a.mp4\n  yard: *same\n"
 	path := saved(t, text)
-	err := config.SetAreas("hall", nil, []config.Box{{Right: 1, Bottom: 0.1}}).Save(path)
+	err := config.SetAreas("hall", nil, []video.Box{{0, 0, 1, 0.1}}).Save(path)
 	if got, _ := os.ReadFile(path); err == nil || string(got) != text {
 		t.Errorf("%v\n%s", err, got)
 	}

@@ -2,7 +2,8 @@ package config
 
 import (
 	"slices"
-	"time"
+
+	"tubelet/video"
 )
 
 func (c *Config) read(v value) error {
@@ -17,15 +18,13 @@ func (c *Config) read(v value) error {
 			c.Cameras = append(c.Cameras, Camera{Name: name})
 			return c.Cameras[len(c.Cameras)-1].read(v)
 		}),
-		"actions": named(func(name string, v value) error {
-			c.Actions = append(c.Actions, Action{Name: name})
-			return c.Actions[len(c.Actions)-1].read(v)
-		}),
+		"actions":     named(c.readAction),
 		"clip":        fields{"length": duration(&c.Clip.Length), "hop": duration(&c.Clip.Hop)}.read,
 		"nats":        c.NATS.read,
 		"evidence":    fields{"keep": boolean(&c.Evidence.Keep), "max_age": duration(&c.Evidence.MaxAge), "max_bytes": size(&c.Evidence.MaxBytes)}.read,
 		"web":         fields{"listen": text(&c.Web.Listen), "token": secret(&c.Web.Token), "url": text(&c.Web.URL)}.read,
 		"notify":      items(&c.Notify, "[{url: ...}]", func(n *Notify) reader { return n.read }),
+		"ping":        fields{"url": secret(&c.Ping.URL), "interval": duration(&c.Ping.Interval)}.read,
 		"model":       model(&c.Model),
 		"data":        path(&c.Data),
 		"granularity": text(&c.Granularity),
@@ -34,35 +33,57 @@ func (c *Config) read(v value) error {
 		"threads":     integer(&c.Threads),
 		"hwaccel":     text(&c.HWAccel),
 	}.read(v)
-	if err == nil && preset != "" {
-		if c.Actions, err = WithPreset(preset, c.Actions); err != nil {
+	if err != nil {
+		return err
+	}
+	if preset != "" {
+		c.Actions, err = WithPreset(preset, c.Actions)
+		if err != nil {
 			return key{"preset"}.errorf("%v", err)
 		}
 	}
-	return err
+	return c.turnOff()
+}
+
+// turnOff takes a preset's actions out. A name that means nothing is refused, as what was meant would stay on.
+func (c *Config) turnOff() error {
+	known := newVocabulary(Config{Actions: c.Actions})
+	for _, name := range c.Off {
+		k := key{"actions", name}
+		i := c.Defined(name)
+		if i >= 0 && !c.Actions[i].FromPreset {
+			return k.errorf("is both turned off and defined; remove one")
+		}
+		if known.use(name, k) != nil {
+			return k.errorf("only fall, a preset's action or a Kinetics label can be turned off; check the name, or remove it")
+		}
+	}
+	c.Actions = slices.DeleteFunc(c.Actions, func(a Action) bool { return c.IsOff(a.Name) })
+	return nil
 }
 
 func (c *Camera) read(v value) error {
 	return fields{
-		"url":         source(&c.URL),
-		"user":        text(&c.User),
-		"password":    secret(&c.Password),
-		"transport":   text(&c.Transport),
-		"fingerprint": text(&c.Fingerprint),
-		"timeout":     duration(&c.Timeout),
-		"loop":        boolean(&c.Loop),
-		"rotate":      integer(&c.Rotate),
-		"aspect":      ratio(&c.Aspect),
-		"hwaccel":     text(&c.HWAccel),
-		"actions":     c.readActions,
-		"ignore":      items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", func(b *Box) reader { return b.read }),
-		"thresholds":  thresholds(&c.Thresholds),
-		"zoom":        text(&c.Zoom),
-		"zones_only":  boolean(&c.ZonesOnly),
+		"url":           source(&c.URL),
+		"user":          text(&c.User),
+		"password":      secret(&c.Password),
+		"transport":     text(&c.Transport),
+		"fingerprint":   text(&c.Fingerprint),
+		"timeout":       duration(&c.Timeout),
+		"loop":          boolean(&c.Loop),
+		"rotate":        integer(&c.Rotate),
+		"aspect":        ratio(&c.Aspect),
+		"hwaccel":       text(&c.HWAccel),
+		"actions":       c.readActions,
+		"ignore":        items(&c.Ignore, "[[0, 0, 0.3, 0.1]]", box),
+		"thresholds":    thresholds(&c.Thresholds),
+		"zoom":          text(&c.Zoom),
+		"ignore_tamper": items(&c.IgnoreTamper, "[moved, frozen]", text),
+		"zones_only":    boolean(&c.ZonesOnly),
 		"zones": named(func(name string, v value) error {
 			c.Zones = append(c.Zones, Zone{Name: name})
 			z := &c.Zones[len(c.Zones)-1]
-			return fields{"area": z.Area.read, "thresholds": thresholds(&z.Thresholds)}.read(v)
+			return fields{"area": box(&z.Area), "thresholds": thresholds(&z.Thresholds)}.read(v)
 		}),
 	}.read(v)
 }
@@ -87,14 +108,33 @@ func (c *Camera) readActions(v value) error {
 	return items(&c.Actions, "[jogging, riding a bike]", text)(v)
 }
 
-func (b *Box) read(v value) error {
-	isBlank := func(c child) bool { return c.node.kind == blank }
-	if v.node.kind != list || len(v.node.children) != 4 || slices.ContainsFunc(v.node.children, isBlank) {
-		return v.key.errorf("expected a box, [left, top, right, bottom]")
+func box(to *video.Box) reader {
+	return func(v value) error {
+		isBlank := func(c child) bool { return c.node.kind == blank }
+		if v.node.kind != list || len(v.node.children) != 4 || slices.ContainsFunc(v.node.children, isBlank) {
+			return v.key.errorf("expected a box, [left, top, right, bottom]")
+		}
+		var edges []float64
+		err := items(&edges, "[0, 0, 0.3, 0.1]", number)(v)
+		*to = video.Box(edges)
+		return err
 	}
-	var edges []float64
-	err := items(&edges, "[0, 0, 0.3, 0.1]", number)(v)
-	*b = Box{edges[0], edges[1], edges[2], edges[3]}
+}
+
+// readAction takes an action's settings, or off.
+func (c *Config) readAction(name string, v value) error {
+	a := Action{Name: name}
+	on := true
+	read := a.read
+	if v.node.kind == scalar && boolean(&on)(v) == nil {
+		read = func(value) error { return nil }
+	}
+	err := read(v)
+	if on {
+		c.Actions = append(c.Actions, a)
+	} else {
+		c.Off = append(c.Off, name)
+	}
 	return err
 }
 
@@ -123,7 +163,7 @@ func phrases(to *[]string) reader {
 }
 
 func (n *Notify) read(v value) error {
-	n.Outage = time.Minute
+	n.Outage = defaultOutage
 	return fields{
 		"url":     secret(&n.URL),
 		"format":  text(&n.Format),

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"tubelet/internal/config"
+	"tubelet/video"
 )
 
 // load reads text as site/c.yaml under a new working folder.
@@ -71,9 +72,9 @@ func TestReferenceExamples(t *testing.T) {
 	c := mustLoad(t, regexp.MustCompile(`(?m)^( *)#([\w-])`).ReplaceAllString(shipped(t, "reference.yaml"), "$1$2"))
 	equal(t, c.Cameras, []config.Camera{{
 		Name: "hall", URL: "rtsp://hall-camera.example/stream2", User: "viewer", Password: "secret",
-		Transport: "auto", Timeout: 8 * time.Second, Aspect: 16.0 / 9, HWAccel: "vaapi", Actions: []string{"cycling", "jogging"},
-		Ignore: []config.Box{{Right: 0.3, Bottom: 0.08}}, Thresholds: map[string]float64{"cycling": 0.7}, Zoom: "auto",
-		Zones: []config.Zone{{Name: "stairs", Area: config.Box{Left: 0.5, Top: 0.1, Right: 1, Bottom: 1}, Thresholds: map[string]float64{"cycling": 0.4}}},
+		Transport: "auto", Timeout: 8 * time.Second, Aspect: 16.0 / 9, HWAccel: "vaapi", Actions: []string{"cycling", "jogging", "collapse", "shove", "fall"}, IgnoreTamper: []string{"moved"},
+		Ignore: []video.Box{{0, 0, 0.3, 0.08}}, Thresholds: map[string]float64{"cycling": 0.7}, Zoom: "auto",
+		Zones: []config.Zone{{Name: "stairs", Area: video.Box{0.5, 0.1, 1, 1}, Thresholds: map[string]float64{"cycling": 0.4}}},
 	}})
 	equal(t, c.Actions, []config.Action{{
 		Name: "cycling", Describe: "riding a bike", Unless: []string{"a parked bicycle"},
@@ -84,7 +85,7 @@ func TestReferenceExamples(t *testing.T) {
 		Name: "shove", Taught: "/srv/yard.safetensors",
 	}, {Name: "fall"}})
 	equal(t, c.Notify, []config.Notify{{
-		URL: "https://ntfy.example/a-long-secret-topic", Format: "ntfy", Actions: []string{"cycling"}, Cameras: []string{"hall"}, Outage: time.Minute,
+		URL: "https://ntfy.example/a-long-secret-topic", Format: "ntfy", Actions: []string{"cycling"}, Cameras: []string{"hall"}, Outage: 30 * time.Second,
 	}})
 }
 
@@ -186,7 +187,7 @@ hwaccel: cuda
 		},
 		Evidence: config.Evidence{MaxAge: 48 * time.Hour, MaxBytes: 5e6}, Web: config.Web{Listen: config.Off},
 		Zoom: config.Off, Model: site + "/xclip", Data: site + "/state",
-		Granularity: "full", Precision: "float32", Kernels: "go", Threads: 3, HWAccel: "cuda",
+		Granularity: "full", Precision: "float32", Kernels: "go", Threads: 3, HWAccel: "cuda", Ping: config.Default().Ping,
 	})
 }
 
@@ -206,8 +207,8 @@ func TestPasswordsKeepTheirSpelling(t *testing.T) {
 }
 
 func TestLargestSite(t *testing.T) {
-	c := mustLoad(t, "actions:\n"+repeat(2000, "  a%d:\n    threshold: 0.4\n")+
-		"cameras:\n"+repeat(1000, "  c%[1]d:\n    url: rtsp://c%[1]d.example\n    actions: [a%[1]d, jogging]\n"))
+	c := mustLoad(t, "actions:\n"+repeat(1000, "  a%[1]d:\n    threshold: 0.4\n  b%[1]d:\n")+
+		"cameras:\n"+repeat(1000, "  c%[1]d:\n    url: rtsp://c%[1]d.example\n    actions: [a%[1]d, b%[1]d, jogging]\n"))
 	equal(t, []int{len(c.Cameras), len(c.Actions)}, []int{1000, 2000})
 }
 

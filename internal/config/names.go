@@ -32,11 +32,12 @@ type vocabulary struct {
 	names []string
 	slugs slugs // of those defined or named so far
 	used  map[string]bool
+	off   []string
 }
 
-func newVocabulary(defined []Action) *vocabulary {
-	v := &vocabulary{slugs: slugs{}, used: map[string]bool{}}
-	for _, a := range defined {
+func newVocabulary(c Config) *vocabulary {
+	v := &vocabulary{slugs: slugs{}, used: map[string]bool{}, off: c.Off}
+	for _, a := range c.Actions {
 		v.names = append(v.names, a.Name)
 		v.slugs[event.Slug(a.Name)] = a.Name
 		v.used[a.Name] = true
@@ -46,7 +47,10 @@ func newVocabulary(defined []Action) *vocabulary {
 }
 
 func (v *vocabulary) use(name string, k key) error {
-	if v.used[name] {
+	if lists(v.off, name) {
+		return k.errorf("%q is turned off under actions; remove one or the other", name)
+	}
+	if v.used[name] || isFall(name) {
 		return nil
 	}
 	if slices.Contains(v.names, name) {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"tubelet/infer/models"
 )
 
 // A mistyped rtsp:/host counts too, so that it is not taken for a file and printed with its password.
@@ -19,7 +21,7 @@ func source(to *string) reader {
 }
 
 func model(to *string) reader {
-	return pathUnless(to, func(s string) bool { return s == DefaultModel || s == Checkpoint })
+	return pathUnless(to, func(s string) bool { return s == models.XCLIP || s == models.MViTv2 })
 }
 
 // pathUnless reads a path, which starts from the configuration's folder or from ~, or else something special.

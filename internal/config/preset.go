@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"io/fs"
-	"slices"
 
 	"tubelet/configs"
 )
@@ -15,7 +14,12 @@ func WithPreset(name string, actions []Action) ([]Action, error) {
 		return nil, errors.New("must be home, shop or street")
 	}
 	preset, err := (&document{lines: map[string]int{}}).read(string(text))
-	return append(slices.DeleteFunc(preset.Actions, func(p Action) bool {
-		return slices.ContainsFunc(actions, func(a Action) bool { return a.Name == p.Name })
-	}), actions...), err
+	var all []Action
+	for _, a := range preset.Actions {
+		if (Config{Actions: actions}).Defined(a.Name) < 0 {
+			a.FromPreset = true
+			all = append(all, a)
+		}
+	}
+	return append(all, actions...), err
 }

@@ -10,8 +10,10 @@ import (
 
 const (
 	hall       = "cameras:\n  hall:\n    url: a.mp4\n    " // what follows is on line 4
-	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, loop, password, rotate, thresholds, timeout, transport, url, user, zones, zones_only or zoom"
-	badSyntax  = "not valid YAML; check the indentation, and put quotes round a value with special characters"
+	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, ignore_tamper, loop, password, rotate, thresholds, timeout, transport, url, user, zones, zones_only or zoom"
+	tooLong    = "a fall or other change keeps its score for only 3s, so it would not fire with a min_duration of 30s; lower that. " +
+		"For someone who stays down, add person_down: {describe: a person lying on the floor, min_duration: 30s}"
+	badSyntax = "not valid YAML; check the indentation, and put quotes round a value with special characters"
 )
 
 var refusals = []struct{ text, want string }{
@@ -30,7 +32,7 @@ var refusals = []struct{ text, want string }{
 	{"web: {listen: ':8420'}", "1: web.listen: is not a loopback address, so set web.token"},
 	{"notify:\n- url: ntfy.example/hunter2", "2: notify.1.url: must start with http:// or https://"},
 	{"notify:\n- url: http://a.example\n  actions: [joging]", `3: notify.1.actions.1: unknown action "joging"; did you mean "jogging"?`},
-	{"actions: {a: }\nnotify:\n- url: http://a.example\n  actions: [yoga]", `4: notify.1.actions.1: nothing watches for "yoga"; add it to actions`},
+	{"actions: {a: }\nnotify:\n- url: http://a.example\n  actions: [yoga]", `4: notify.1.actions.1: nothing watches for "yoga"; add it to actions, and to any list that a camera has of its own`},
 	{"notify:\n- url: http://a.example\n  cameras: [hall]", `3: notify.1.cameras.1: unknown camera "hall"`},
 	{"web:\n  token: ${file:/absent/token}", "2: web.token: cannot read a secret: open /absent/token: no such file or directory"},
 
@@ -116,6 +118,20 @@ var refusals = []struct{ text, want string }{
 	{"kernels: sse2", "1: kernels: must be auto, avx512, avx2, neon or go"},
 	{"threads: 1.5", "1: threads: expected a whole number"},
 	{"threads: -1", "1: threads: must be from 1 to 4096, or 0 for all cores"},
+
+	// What could never go off.
+	{"actions:\n  Fall: {min_duration: 30s}", "2: actions.Fall.min_duration: " + tooLong},
+	{"actions:\n  sink: {from: up, to: down, min_duration: 30s}", "2: actions.sink.min_duration: " + tooLong},
+	{"actions:\n  wave:\n" + hall + "actions: [fall]", "2: actions.wave: no camera watches for it, as each has its own list; add it to a camera's actions, or remove it"},
+	{hall + "actions: [yoga]\nnotify: [{url: 'http://a.example', actions: [fall]}]",
+		`5: notify.1.actions.1: nothing watches for "fall"; add it to actions, and to any list that a camera has of its own`},
+	{hall + "actions: [yoga]\n  yard: {url: b.mp4}\nnotify: [{url: 'http://a.example', actions: [fall], cameras: [hall]}]",
+		`6: notify.1.actions.1: none of this target's cameras watches for "fall"; add it to their actions`},
+	{"actions: {fall: off}\n" + hall + "actions: [Fall]", `5: cameras.hall.actions.1: "Fall" is turned off under actions; remove one or the other`},
+	{"actions:\n  fal: off", "2: actions.fal: only fall, a preset's action or a Kinetics label can be turned off; check the name, or remove it"},
+	{"actions:\n  Fall:\n  fall: off", "3: actions.fall: is both turned off and defined; remove one"},
+	{hall + "ignore_tamper: [panned]", "4: cameras.hall.ignore_tamper.1: must be covered, blurred, moved or frozen"},
+	{"ping: {url: monitor.example}", "1: ping.url: must start with http:// or https://"},
 
 	// Limits.
 	{"cameras:\n" + repeat(1001, "  c%d: {url: a}\n"), "1: cameras: there are 1001, and the limit is 1000"},

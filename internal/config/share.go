@@ -86,6 +86,6 @@ func spellsSecret(k key, text string) bool {
 func WithShared(own Config, shared, dir string) (Config, error) {
 	c, err := (&document{dir: cmp.Or(dir, "."), lines: map[string]int{}}).read(shared)
 	own.Cameras, own.Actions, own.AlsoDefaults, own.Clip, own.Zoom = c.Cameras, c.Actions, c.AlsoDefaults, c.Clip, c.Zoom
-	own.Notify, own.HomeAssistant = c.Notify, c.HomeAssistant
+	own.Off, own.Notify, own.HomeAssistant = c.Off, c.Notify, c.HomeAssistant
 	return own, err
 }

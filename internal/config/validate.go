@@ -2,11 +2,11 @@ package config
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
+	"tubelet/infer/models"
+	"tubelet/internal/loopback"
 	"tubelet/publish"
 )
 
@@ -23,6 +23,7 @@ func (c Config) Validate() error {
 	return cmp.Or(
 		c.validateActions(),
 		c.validateCameras(),
+		c.validateWatched(),
 		oneOf(c.Zoom, key{"zoom"}, "auto", Off),
 		c.Clip.validate(key{"clip"}),
 		c.NATS.validate(key{"nats"}),
@@ -30,8 +31,9 @@ func (c Config) Validate() error {
 		require(c.Evidence.MaxBytes >= 1<<20, key{"evidence", "max_bytes"}, "must be at least 1MiB"),
 		c.Web.validate(key{"web"}),
 		c.validateNotify(),
+		c.Ping.validate(key{"ping"}),
 		c.validateHomeAssistant(key{"home_assistant"}),
-		require(c.Model != "", key{"model"}, "must be %s, %s or a path", DefaultModel, Checkpoint),
+		require(c.Model != "", key{"model"}, "must be %s, %s or a path", models.XCLIP, models.MViTv2),
 		oneOf(c.Granularity, key{"granularity"}, "multi", "full"),
 		oneOf(c.Precision, key{"precision"}, "int8", "float32"),
 		oneOf(c.Kernels, key{"kernels"}, "auto", "avx512", "avx2", "neon", "go"),
@@ -51,9 +53,10 @@ func (c Clip) validate(k key) error {
 // validate holds n to the limits of package publish, here where the line is known. Whether a login has a
 // server to go with it is not checked, as --nats may yet name one.
 func (n NATS) validate(k key) error {
+	_, isLoopback := loopback.Parse(n.Listen)
 	const plain = "must be 1 to 64 letters, digits, _ and -"
 	return cmp.Or(
-		require(isLoopback(n.Listen), k.child("listen"),
+		require(isLoopback, k.child("listen"),
 			"must be a loopback address and port, such as 127.0.0.1:4222; to reach other hosts, set nats.url"),
 		require(publish.PrefixPattern.MatchString(n.Prefix), k.child("prefix"), "must be words of letters, digits, _ and -, joined by dots"),
 		require(publish.NamePattern.MatchString(n.Stream), k.child("stream"), plain),
@@ -63,11 +66,6 @@ func (n NATS) validate(k key) error {
 		require(n.MaxBytes >= 64<<10, k.child("max_bytes"), "must be at least 64KiB"),
 		require((n.TLS.Cert == "") == (n.TLS.Key == ""), k.child("tls"), "cert and key go together; set both"),
 	)
-}
-
-func isLoopback(address string) bool {
-	parsed, err := netip.ParseAddrPort(strings.Replace(address, "localhost:", "127.0.0.1:", 1))
-	return err == nil && parsed.Addr().IsLoopback()
 }
 
 // validateHWAccel checks only the form, since each build of FFmpeg has its own methods.

@@ -31,13 +31,26 @@ func (a Action) validate(k key) error {
 		validatePhrases(a.From, k.child("from")), validatePhrases(a.To, k.child("to")), validatePhrases(a.Unless, k.child("unless")),
 		validateThreshold(a.Threshold, k.child("threshold")),
 		require(a.MinDuration == nil || *a.MinDuration >= 0, k.child("min_duration"), "must not be negative"),
+		a.validateChange(k.child("min_duration")),
 		require(a.Cooldown == nil || *a.Cooldown >= 0, k.child("cooldown"), "must not be negative"),
 	)
 }
 
+// validateChange finds, where the line is known, what package score would refuse.
+func (a Action) validateChange(k key) error {
+	builtIn := a.Taught == "" && !a.InWords()
+	if a.MinDuration == nil || len(a.To) == 0 && !builtIn {
+		return nil
+	}
+	if err := action.CheckChangeDuration(*a.MinDuration); err != nil {
+		return k.errorf("%v", err)
+	}
+	return nil
+}
+
 // InWords is false of a taught action and of the built-in fall.
 func (a Action) InWords() bool {
-	return a.Taught == "" && (a.Name != action.Fall || a.Describe != "" || len(a.To) > 0)
+	return a.Taught == "" && (!isFall(a.Name) || a.Describe != "" || len(a.To) > 0)
 }
 
 func validatePhrases(phrases []string, k key) error {

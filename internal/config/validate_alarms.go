@@ -6,7 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"tubelet/internal/loopback"
 )
+
+const notWatched = "nothing watches for %q; add it to actions, and to any list that a camera has of its own"
 
 func isWebURL(s string) bool {
 	u, err := url.Parse(s)
@@ -20,7 +24,7 @@ func (w Web) validate(k key) error {
 	_, _, err := net.SplitHostPort(w.Listen)
 	return cmp.Or(
 		require(err == nil, k.child("listen"), "must be an address and port, such as 127.0.0.1:8420, or off"),
-		require(isLoopback(w.Listen) || w.Token != "", k.child("listen"), "is not a loopback address, so set web.token"),
+		require(loopback.Is(w.Listen) || w.Token != "", k.child("listen"), "is not a loopback address, so set web.token"),
 		require(w.URL == "" || isWebURL(w.URL), k.child("url"), "must start with http:// or https://"),
 	)
 }
@@ -30,7 +34,7 @@ func (c Config) validateNotify() error {
 	if len(c.Notify) > maxNotify {
 		return key{"notify"}.errorf("there are %d, and the limit is %d", len(c.Notify), maxNotify)
 	}
-	actions := newVocabulary(c.Actions)
+	actions := newVocabulary(c)
 	for i, n := range c.Notify {
 		k := key{"notify"}.item(i)
 		err := cmp.Or(
@@ -38,13 +42,19 @@ func (c Config) validateNotify() error {
 			oneOf(cmp.Or(n.Format, "json"), k.child("format"), "json", "ntfy"),
 			require(n.Outage >= time.Second, k.child("outage"), "must be at least 1s"),
 		)
-		for j, name := range n.Actions {
-			item := k.child("actions").item(j)
-			err = cmp.Or(err, actions.use(name, item), require(c.watches(name), item, "nothing watches for %q; add it to actions", name))
+		cameras := c.Cameras
+		if len(n.Cameras) > 0 {
+			cameras = slices.DeleteFunc(slices.Clone(cameras), func(camera Camera) bool { return !slices.Contains(n.Cameras, camera.Name) })
 		}
 		for j, name := range n.Cameras {
-			known := slices.ContainsFunc(c.Cameras, func(camera Camera) bool { return camera.Name == name })
+			known := slices.ContainsFunc(cameras, func(camera Camera) bool { return camera.Name == name })
 			err = cmp.Or(err, require(known, k.child("cameras").item(j), "unknown %s", mention("camera", name)))
+		}
+		for j, name := range n.Actions {
+			item := k.child("actions").item(j)
+			err = cmp.Or(err, actions.use(name, item),
+				require(c.watchedOn(c.Cameras, name), item, notWatched, name),
+				require(c.watchedOn(cameras, name), item, "none of this target's cameras watches for %q; add it to their actions", name))
 		}
 		if err != nil {
 			return err
@@ -54,20 +64,20 @@ func (c Config) validateNotify() error {
 }
 
 func (c Config) validateHomeAssistant(k key) error {
-	h, actions := c.HomeAssistant, newVocabulary(c.Actions)
+	h, actions := c.HomeAssistant, newVocabulary(c)
 	u, err := url.Parse(h.URL)
 	err = require(h.URL == "" || err == nil && u.Hostname() != "" && slices.Contains([]string{"mqtt", "mqtts"}, u.Scheme), k.child("url"),
 		"must be the broker's address, such as mqtt://homeassistant.local; give a password as its own key")
 	for i, name := range h.Actions {
 		item := k.child("actions").item(i)
-		err = cmp.Or(err, actions.use(name, item), require(c.watches(name), item, "nothing watches for %q; add it to actions", name))
+		err = cmp.Or(err, actions.use(name, item), require(c.watchedOn(c.Cameras, name), item, notWatched, name))
 	}
 	return err
 }
 
-// watches reports whether a known action can raise an event.
-func (c Config) watches(name string) bool {
-	return len(c.Actions) == 0 || c.AlsoDefaults ||
-		slices.ContainsFunc(c.Actions, func(a Action) bool { return a.Name == name }) ||
-		slices.ContainsFunc(c.Cameras, func(camera Camera) bool { return slices.Contains(camera.Actions, name) })
+func (p Ping) validate(k key) error {
+	return cmp.Or(
+		require(p.URL == "" || isWebURL(p.URL), k.child("url"), "must start with http:// or https://"),
+		require(p.Interval >= time.Second, k.child("interval"), "must be at least 1s"),
+	)
 }

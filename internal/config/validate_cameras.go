@@ -5,13 +5,19 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"tubelet/tamper"
+	"tubelet/video"
 )
+
+// TamperKinds are the values of Camera.IgnoreTamper.
+var TamperKinds = []string{string(tamper.Covered), string(tamper.Blurred), string(tamper.Moved), string(tamper.Frozen)}
 
 func (c Config) validateCameras() error {
 	if len(c.Cameras) > maxCameras {
 		return key{"cameras"}.errorf("there are %d, and the limit is %d", len(c.Cameras), maxCameras)
 	}
-	names, actions := slugs{}, newVocabulary(c.Actions)
+	names, actions := slugs{}, newVocabulary(c)
 	for _, camera := range c.Cameras {
 		k := key{"cameras", camera.Name}
 		if err := cmp.Or(names.claim(camera.Name, k), camera.validate(k), camera.validateActions(k, actions)); err != nil {
@@ -23,7 +29,12 @@ func (c Config) validateCameras() error {
 
 func (c Camera) validate(k key) error {
 	for i, b := range c.Ignore {
-		if err := b.validate(k.child("ignore").item(i)); err != nil {
+		if err := validateBox(b, k.child("ignore").item(i)); err != nil {
+			return err
+		}
+	}
+	for i, kind := range c.IgnoreTamper {
+		if err := oneOf(kind, k.child("ignore_tamper").item(i), TamperKinds...); err != nil {
 			return err
 		}
 	}
@@ -39,8 +50,8 @@ func (c Camera) validate(k key) error {
 	)
 }
 
-func (b Box) validate(k key) error {
-	inside := 0 <= b.Left && b.Left < b.Right && b.Right <= 1 && 0 <= b.Top && b.Top < b.Bottom && b.Bottom <= 1
+func validateBox(b video.Box, k key) error {
+	inside := video.Whole.Contains(b) && b.Width() > 0 && b.Height() > 0
 	return require(inside, k, "edges must be from 0 to 1, with left < right and top < bottom")
 }
 
@@ -51,19 +62,17 @@ func (c Camera) validateZones(k key) error {
 	), slugs{}
 	for _, z := range c.Zones {
 		k := k.child("zones", z.Name)
-		err = cmp.Or(err, names.claim(z.Name, k), require(z.Area != Box{}, k, "needs an area"), z.Area.validate(k.child("area")))
+		err = cmp.Or(err, names.claim(z.Name, k), require(z.Area != video.Box{}, k, "needs an area"), validateBox(z.Area, k.child("area")))
 	}
 	return err
 }
 
 func (c Camera) validateActions(k key, known *vocabulary) error {
-	listed := map[string]bool{}
 	for i, name := range c.Actions {
 		item := k.child("actions").item(i)
-		if err := cmp.Or(known.use(name, item), require(!listed[name], item, "%q is listed twice", name)); err != nil {
+		if err := cmp.Or(known.use(name, item), require(!lists(c.Actions[:i], name), item, "%q is listed twice", name)); err != nil {
 			return err
 		}
-		listed[name] = true
 	}
 	err := validateThresholds(c.Thresholds, k, known)
 	for _, z := range c.Zones {

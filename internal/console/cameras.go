@@ -3,8 +3,10 @@ package console
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image/jpeg"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,7 +14,11 @@ import (
 	"tubelet/ingest"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
+	"tubelet/internal/sink"
+	"tubelet/internal/site"
+	"tubelet/video"
+	"tubelet/watch"
 )
 
 type state struct {
@@ -37,71 +43,88 @@ type camera struct {
 	Browser bool   `json:"browser"`
 	areas
 	// Stats is absent for another worker's camera, and Sight unless it was asked for.
-	Stats *pipeline.Stats `json:"stats,omitempty"`
-	Sight *pipeline.Sight `json:"sight,omitempty"`
+	Stats *watch.Health `json:"stats,omitempty"`
+	Sight *sink.Sight   `json:"sight,omitempty"`
 }
 
 type areas struct {
-	Zones  []zone `json:"zones"`
-	Ignore []box  `json:"ignore"`
+	Zones  []zone      `json:"zones"`
+	Ignore []video.Box `json:"ignore"`
 }
 
 type zone struct {
-	Name string `json:"name"`
-	Area box    `json:"area"`
-}
-
-type box [4]float64
-
-func boxOf(b config.Box) box { return box{b.Left, b.Top, b.Right, b.Bottom} }
-func (b box) config() config.Box {
-	return config.Box{Left: b[0], Top: b[1], Right: b[2], Bottom: b[3]}
+	Name string    `json:"name"`
+	Area video.Box `json:"area"`
 }
 
 func (c *Console) state(w http.ResponseWriter, r *http.Request) error {
-	p, report, wanted := c.Present(), c.Watcher.Report(), r.URL.Query()["sight"]
+	present := c.site.State()
+	cfg := present.Config
 	s := state{
-		Demo: c.Demo, Cameras: []camera{}, Actions: []watched{}, Faults: []string{}, Cluster: p.Cluster,
-		Defaults: len(p.Recogniser.Actions.Actions) - len(p.Config.Actions), SavesCameras: p.SavesCameras, SavesActions: p.SavesActions,
+		Demo: c.demo, Cameras: []camera{}, Actions: []watched{}, Faults: c.faults(), Cluster: present.Cluster(),
+		Defaults: len(present.All.Entries) - len(cfg.Actions), SavesCameras: c.site.Saves(false), SavesActions: c.site.Saves(true),
 	}
-	for _, fault := range [][2]string{
-		{"The changed configuration was refused, and the last good one runs", p.Fault}, {"NATS", report.NATS}, {"The data folder", report.Disk}, {"Home Assistant", p.Broker},
-	} {
-		if fault[1] != "" {
-			s.Faults = append(s.Faults, fault[0]+": "+fault[1])
-		}
-	}
-	for _, a := range p.Config.Actions {
+	for _, a := range cfg.Actions {
 		s.Actions = append(s.Actions, watched{a.Name, !a.InWords()})
 	}
-	for _, settings := range p.Config.Cameras {
-		cam := camera{Name: settings.Name, Browser: settings.URL == ingest.Browser, areas: areas{[]zone{}, []box{}}}
-		for _, z := range settings.Zones {
-			cam.Zones = append(cam.Zones, zone{z.Name, boxOf(z.Area)})
-		}
-		for _, b := range settings.Ignore {
-			cam.Ignore = append(cam.Ignore, boxOf(b))
-		}
-		if stats, here := report.Cameras[cam.Name]; here {
-			if cam.Stats = &stats; slices.Contains(wanted, cam.Name) {
-				cam.Sight = new(c.Watcher.Sight(cam.Name))
-			}
-		}
-		if pipeline.Source(settings).Live() {
-			s.Cameras = append(s.Cameras, cam)
+	sights := r.URL.Query()["sight"]
+	for _, settings := range cfg.Cameras {
+		if setup.Source(settings).Live() {
+			s.Cameras = append(s.Cameras, describe(settings, present.Cameras[settings.Name], slices.Contains(sights, settings.Name)))
 		}
 	}
 	return answer(w, http.StatusOK, s)
 }
 
-func (c *Console) picture(w http.ResponseWriter, r *http.Request) error {
-	picture, err := c.Watcher.Picture(r.PathValue("camera"), r.URL.Query().Has("fluent"))
-	if err == nil {
-		w.Header().Set("Content-Type", "image/jpeg")
-		w.Header().Set("Cache-Control", "no-store")
-		_, _ = w.Write(picture)
+func (c *Console) faults() []string {
+	faults := []string{}
+	add := func(part, fault string) {
+		if fault != "" {
+			faults = append(faults, part+": "+fault)
+		}
 	}
-	return err
+	report := c.site.Report()
+	add("The changed configuration was refused, and the last good one runs", report.Config)
+	add("NATS", report.NATS)
+	add("The data folder", report.Disk)
+	add("The cluster", report.Cluster)
+	add("Home Assistant", c.site.BridgeFault())
+	for _, place := range slices.Sorted(maps.Keys(report.Notify)) {
+		add(fmt.Sprint("Notify target ", place), report.Notify[place])
+	}
+	return faults
+}
+
+// describe takes the camera as it runs here, or nil.
+func describe(settings config.Camera, running *site.Camera, withSight bool) camera {
+	c := camera{Name: settings.Name, Browser: settings.URL == ingest.Browser}
+	c.Ignore = append([]video.Box{}, settings.Ignore...)
+	c.Zones = []zone{}
+	for _, z := range settings.Zones {
+		c.Zones = append(c.Zones, zone{z.Name, z.Area})
+	}
+	if running != nil {
+		c.Stats = new(running.Health())
+	}
+	if running != nil && withSight {
+		c.Sight = new(running.Preview.Sight())
+	}
+	return c
+}
+
+func (c *Console) picture(w http.ResponseWriter, r *http.Request) error {
+	preview, err := c.preview(r)
+	if err != nil {
+		return err
+	}
+	picture, err := preview.Picture(r.URL.Query().Has("fluent"))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "image/jpeg")
+	w.Header().Set("Cache-Control", "no-store")
+	_, _ = w.Write(picture)
+	return nil
 }
 
 func (c *Console) push(w http.ResponseWriter, r *http.Request) error {
@@ -112,7 +135,7 @@ func (c *Console) push(w http.ResponseWriter, r *http.Request) error {
 	if _, err := jpeg.DecodeConfig(bytes.NewReader(picture)); err != nil {
 		return errors.New("the body is not a JPEG")
 	}
-	return done(w, c.Watcher.Push(r.PathValue("camera"), picture))
+	return done(w, c.site.State().Cameras[r.PathValue("camera")].Push(picture))
 }
 
 func (c *Console) setAreas(w http.ResponseWriter, r *http.Request) error {
@@ -123,18 +146,14 @@ func (c *Console) setAreas(w http.ResponseWriter, r *http.Request) error {
 		return errors.New("give both zones and ignore; an empty list removes all")
 	}
 	var zones []config.Zone
-	var ignore []config.Box
 	for _, z := range a.Zones {
-		zones = append(zones, config.Zone{Name: strings.TrimSpace(z.Name), Area: z.Area.config()})
+		zones = append(zones, config.Zone{Name: strings.TrimSpace(z.Name), Area: z.Area})
 	}
-	for _, b := range a.Ignore {
-		ignore = append(ignore, b.config())
-	}
-	return done(w, c.Edit(r.Context(), config.SetAreas(r.PathValue("camera"), zones, ignore)))
+	return done(w, c.site.Edit(r.Context(), config.SetAreas(r.PathValue("camera"), zones, a.Ignore)))
 }
 
 func (c *Console) editAction(edit func(name string) config.Edit) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return done(w, c.Edit(r.Context(), edit(strings.TrimSpace(r.PathValue("action")))))
+		return done(w, c.site.Edit(r.Context(), edit(strings.TrimSpace(r.PathValue("action")))))
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"net/http"
 
-	"tubelet/internal/cluster"
 	"tubelet/internal/config"
 	"tubelet/internal/feedback"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/sink"
+	"tubelet/internal/site"
 )
 
 //go:embed static
@@ -21,50 +21,29 @@ var static embed.FS
 // maxBody bounds a request, in bytes. It suits a browser's JPEG.
 const maxBody = 4 << 20
 
-// Site is the part of a running program that changes.
-type Site interface {
-	Present() Present
-	// Edit returns once a change is in force.
-	Edit(context.Context, config.Edit) error
-	// Shared returns evidence that another worker made.
-	Shared(ctx context.Context, name string) ([]byte, error)
-}
-
-// Present is how a site is set up now.
-type Present struct {
-	// Own is this machine's. In a cluster, Config has copies of its taught files.
-	Config, Own config.Config
-	Recogniser  *pipeline.Recogniser
-	// Fault says why a changed configuration was refused, and Broker why Home Assistant is not told.
-	Fault, Broker string
-	// SavesCameras and SavesActions say that edits go to the configuration's file.
-	SavesCameras, SavesActions bool
-	Examples                   feedback.Folder
-	Cluster                    *cluster.Status
-}
-
-// Console serves one watcher.
+// Console serves one site, and implements site.Console.
 type Console struct {
-	Site
-	Watcher *pipeline.Watcher
-	Outputs *pipeline.Outputs
-	Metrics *Metrics
-	// Demo has the page lead through a first try.
-	Demo bool
+	metrics
+	demo bool
 
+	site     *site.Site
 	life     context.Context
 	teaching teaching
 }
 
+// New returns a console. With demo, its page leads through a first try.
+func New(demo bool) *Console { return &Console{metrics: newMetrics(), demo: demo} }
+
 // Handler answers until ctx ends.
-func (c *Console) Handler(ctx context.Context) http.Handler {
+func (c *Console) Handler(ctx context.Context, s *site.Site) http.Handler {
 	c.life = ctx
+	c.site = s
 	mux := http.NewServeMux()
 	files, _ := fs.Sub(static, "static")
 	mux.Handle("GET /", http.FileServerFS(files))
-	mux.Handle("GET /metrics", c.Metrics.handler(c.Watcher))
-	mux.HandleFunc("GET /health", c.health(pipeline.Report.Healthy))
-	mux.HandleFunc("GET /ready", c.health(func(r pipeline.Report) bool { return r.NATS == "" }))
+	mux.Handle("GET /metrics", c.metrics.handler(s))
+	mux.HandleFunc("GET /health", c.health(site.Report.Healthy))
+	mux.HandleFunc("GET /ready", c.health(func(r site.Report) bool { return r.NATS == "" }))
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"GET /evidence/{name}":                c.evidence,
 		"GET /api/state":                      c.state,
@@ -88,6 +67,17 @@ func (c *Console) Handler(ctx context.Context) http.Handler {
 	return http.MaxBytesHandler(mux, maxBody)
 }
 
+func (c *Console) examples() feedback.Folder { return feedback.Folder(c.site.State().ExamplesDir()) }
+
+// preview is that of the camera in a request's path.
+func (c *Console) preview(r *http.Request) (*sink.Preview, error) {
+	camera := c.site.State().Cameras[r.PathValue("camera")]
+	if camera == nil {
+		return nil, sink.ErrNoPicture
+	}
+	return camera.Preview, nil
+}
+
 // unavailable is a fault that is not the caller's.
 type unavailable struct{ error }
 
@@ -98,7 +88,7 @@ func refuse(w http.ResponseWriter, err error) {
 		code = http.StatusServiceUnavailable
 	case errors.As(err, new(*http.MaxBytesError)):
 		code = http.StatusRequestEntityTooLarge
-	case errors.Is(err, pipeline.ErrNoPicture), errors.Is(err, errNoEvidence):
+	case errors.Is(err, sink.ErrNoPicture), errors.Is(err, errNoEvidence):
 		code = http.StatusNotFound
 	}
 	_ = answer(w, code, map[string]string{"error": err.Error()})
@@ -125,9 +115,9 @@ func done(w http.ResponseWriter, err error) error {
 	return err
 }
 
-func (c *Console) health(good func(pipeline.Report) bool) http.HandlerFunc {
+func (c *Console) health(good func(site.Report) bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
-		report, code := c.Watcher.Report(), http.StatusOK
+		report, code := c.site.Report(), http.StatusOK
 		if !good(report) {
 			code = http.StatusServiceUnavailable
 		}

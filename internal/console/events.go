@@ -17,7 +17,6 @@ import (
 	"tubelet/internal/config"
 	"tubelet/internal/evidence"
 	"tubelet/internal/feedback"
-	"tubelet/internal/pipeline"
 	"tubelet/publish"
 	"tubelet/video"
 )
@@ -51,11 +50,11 @@ func (c *Console) events(w http.ResponseWriter, r *http.Request) error {
 	if slices.ContainsFunc([]string{q.Camera, q.Action}, func(name string) bool { return name != "" && event.Slug(name) == "" }) {
 		return errors.New("a name needs a letter or a digit")
 	}
-	found, err := c.Outputs.Publisher.History(r.Context(), q)
+	found, err := c.site.Publisher().History(r.Context(), q)
 	if err != nil {
 		return unavailable{err}
 	}
-	p, folder := page{[]listed{}, found.Next}, c.Present().Examples
+	p, folder := page{[]listed{}, found.Next}, c.examples()
 	for _, e := range found.Events {
 		p.Events = append(p.Events, listed{e, folder.Verdict(e.Event)})
 	}
@@ -64,10 +63,11 @@ func (c *Console) events(w http.ResponseWriter, r *http.Request) error {
 
 // local is the path of a file of evidence that this machine has.
 func (c *Console) local(name string) (path string, has bool) {
-	if c.Outputs.Evidence == nil {
+	store := c.site.Evidence()
+	if store == nil {
 		return "", false
 	}
-	path = filepath.Join(c.Outputs.Evidence.Dir, name)
+	path = filepath.Join(store.Dir, name)
 	_, err := os.Stat(path)
 	return path, err == nil
 }
@@ -81,7 +81,7 @@ func (c *Console) evidence(w http.ResponseWriter, r *http.Request) error {
 		http.ServeFile(w, r, path)
 		return nil
 	}
-	data, err := c.Shared(r.Context(), name)
+	data, err := c.site.SharedEvidence(r.Context(), name)
 	if err != nil {
 		return errNoEvidence
 	}
@@ -97,33 +97,37 @@ func (c *Console) mark(w http.ResponseWriter, r *http.Request) error {
 	if err = cmp.Or(err, wrong); err != nil {
 		return err
 	}
-	e, err := c.Outputs.Publisher.Lookup(r.Context(), position)
+	e, err := c.site.Publisher().Lookup(r.Context(), position)
 	if err != nil {
 		return err
 	} else if e.Type != event.End {
 		return errors.New("this event has not ended; mark it once it has")
 	}
-	return done(w, c.Present().Examples.Mark(e, body.Verdict, func() ([]*video.Frame, error) { return c.seen(r.Context(), e) }))
+	return done(w, c.examples().Mark(e, body.Verdict, func() ([]*video.Frame, error) { return c.seen(r.Context(), e) }))
 }
 
 func (c *Console) seen(ctx context.Context, e event.Event) ([]*video.Frame, error) {
 	time.Sleep(min(time.Until(e.EndedAt.Add(evidence.Margin+time.Second)), 2*evidence.Margin)) // until its clip is whole
 	path, has := c.local(e.ID + ".mp4")
 	if !has {
-		data, err := c.Shared(ctx, e.ID+".mp4")
+		data, err := c.site.SharedEvidence(ctx, e.ID+".mp4")
 		if err != nil {
 			return nil, errNoEvidence
 		}
-		path = filepath.Join(c.Outputs.Dir, event.NewID()+".mp4")
+		path = filepath.Join(c.site.State().DataDir, event.NewID()+".mp4")
 		defer os.Remove(path) //nolint:errcheck // a copy
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			return nil, err
 		}
 	}
-	p, camera := c.Present(), config.Camera{}
-	if i := slices.IndexFunc(p.Config.Cameras, func(c config.Camera) bool { return c.Name == e.Camera }); i >= 0 {
-		camera = p.Config.Cameras[i]
+	present := c.site.State()
+	var camera config.Camera
+	if i := slices.IndexFunc(present.Config.Cameras, func(c config.Camera) bool { return c.Name == e.Camera }); i >= 0 {
+		camera = present.Config.Cameras[i]
 	}
-	clipping := p.Recogniser.Clipping(p.Config, camera)
-	return feedback.Seen(ctx, path, e, clipping, pipeline.Decoding(p.Config, camera, clipping.Decoding()))
+	pipeline, err := present.Pipeline(camera)
+	if err != nil {
+		return nil, err
+	}
+	return feedback.Seen(ctx, path, e, pipeline.Clipping, pipeline.Decoding())
 }

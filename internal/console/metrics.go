@@ -9,19 +9,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"tubelet/event"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
 	"tubelet/smooth"
 )
 
-// Metrics counts what a watcher does not.
-type Metrics struct {
+// metrics counts what a site does not.
+type metrics struct {
 	delay  prometheus.Histogram
 	events *prometheus.CounterVec
 }
 
-// NewMetrics starts at zero.
-func NewMetrics() *Metrics {
-	return &Metrics{
+func newMetrics() metrics {
+	return metrics{
 		prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "tubelet_delay_seconds", Help: "From the arrival of a clip's last frame until its scores and events are handed to the publisher.",
 			Buckets: []float64{0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 5},
@@ -30,28 +29,28 @@ func NewMetrics() *Metrics {
 	}
 }
 
-// Report counts a clip.
-func (m *Metrics) Report(r smooth.Report) {
+// CountClip implements site.Console.
+func (m metrics) CountClip(r smooth.Report) {
 	if !r.Arrived.IsZero() {
 		m.delay.Observe(time.Since(r.Arrived).Seconds())
 	}
 }
 
-// Event counts a message.
-func (m *Metrics) Event(e event.Event) {
+// CountEvent implements site.Console.
+func (m metrics) CountEvent(e event.Event) {
 	if counter, err := m.events.GetMetricWithLabelValues(e.Camera, e.Action); err == nil && e.Type == event.Start {
 		counter.Inc()
 	}
 }
 
-func (m *Metrics) handler(w *pipeline.Watcher) http.Handler {
+func (m metrics) handler(s *site.Site) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.delay, m.events, reported{w}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m.delay, m.events, reported{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 }
 
-// reported turns a watcher's report into metrics.
-type reported struct{ *pipeline.Watcher }
+// reported turns a site's report into metrics.
+type reported struct{ *site.Site }
 
 // Describe says nothing, as the cameras come and go.
 func (reported) Describe(chan<- *prometheus.Desc) {}
@@ -66,7 +65,11 @@ func (w reported) Collect(out chan<- prometheus.Metric) {
 	send(prometheus.GaugeValue, "outbox_messages", "Messages that wait for NATS.", float64(r.Outbox), nil)
 	send(prometheus.GaugeValue, "nats_up", "Whether events reach the stream.", truth[r.NATS == ""], nil)
 	send(prometheus.CounterValue, "model_busy_seconds_total", "Time in the model, divided by its threads.", r.Busy.Seconds(), nil)
+	for name, s := range r.Sinks {
+		send(prometheus.CounterValue, "sink_shed_total", "Messages that a sink had no room for.", float64(s.Shed), prometheus.Labels{"sink": name})
+	}
 	for camera, s := range r.Cameras {
+		send(prometheus.GaugeValue, "camera_blind", "1 while an action would probably be missed.", truth[s.Blind()], prometheus.Labels{"camera": camera})
 		count := func(name, help string, n int) {
 			send(prometheus.CounterValue, name+"_total", help, float64(n), prometheus.Labels{"camera": camera})
 		}

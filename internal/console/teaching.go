@@ -28,7 +28,7 @@ func (c *Console) lesson(w http.ResponseWriter, _ *http.Request) (err error) {
 	c.teaching.mu.Lock()
 	l := c.teaching.lesson
 	c.teaching.mu.Unlock()
-	if l.Examples, err = c.Present().Examples.Counts(); err != nil {
+	if l.Examples, err = c.examples().Counts(); err != nil {
 		return unavailable{err}
 	}
 	return answer(w, http.StatusOK, l)
@@ -46,10 +46,10 @@ func (c *Console) teach(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (c *Console) learn() {
-	p := c.Present()
-	outcome, err := p.Examples.Teach(c.life, p.Recogniser, p.Own, c.Demo)
+	present := c.site.State()
+	outcome, err := c.examples().Teach(c.life, present.Plan, present.Own, c.demo)
 	if err == nil && outcome.File != "" {
-		err = c.Edit(c.life, config.SetTaught(outcome.File, outcome.Taken()))
+		err = c.site.Edit(c.life, config.SetTaught(outcome.File, outcome.Taken()))
 	}
 	c.teaching.mu.Lock()
 	defer c.teaching.mu.Unlock()
@@ -68,9 +68,13 @@ func (c *Console) record(w http.ResponseWriter, r *http.Request) error {
 	} else if event.Slug(body.Action) == "" || len(body.Action) > 200 || body.Seconds < 1 || body.Seconds > 30 {
 		return errors.New("give an action's name, or none, and from 1 to 30 seconds")
 	}
-	frames, err := c.Watcher.Record(r.Context(), r.PathValue("camera"), time.Duration(body.Seconds*float64(time.Second)))
+	preview, err := c.preview(r)
 	if err != nil {
 		return err
 	}
-	return done(w, c.Present().Examples.Add(body.Action, event.NewID(), frames))
+	frames, err := preview.Record(r.Context(), time.Duration(body.Seconds*float64(time.Second)))
+	if err != nil {
+		return err
+	}
+	return done(w, c.examples().Add(body.Action, event.NewID(), frames))
 }

@@ -12,11 +12,13 @@ import (
 	"strings"
 	"time"
 
+	"tubelet/infer/action"
+
 	"golang.org/x/text/unicode/norm"
 )
 
 // None is the label of footage that shows no action.
-const None = "none"
+const None = action.None
 
 // ErrEmpty is wrapped by the error for a folder with nothing to read.
 var ErrEmpty = errors.New("has no folders of videos")

@@ -7,10 +7,12 @@ import (
 	"io"
 	"slices"
 
+	"tubelet/infer/action"
 	"tubelet/infer/granularity"
 	"tubelet/internal/batch"
+	"tubelet/internal/classify"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
+	"tubelet/watch"
 )
 
 // Ranking is a row of a paper's table.
@@ -29,21 +31,23 @@ func (r Ranking) String() string {
 }
 
 // Rank gives each video one answer, the mean over its views, and counts how often its label is among the best.
-func Rank(ctx context.Context, p pipeline.Player, views pipeline.Views, videos []dataset.Video, log io.Writer) (Ranking, error) {
-	if p.Classes == nil {
+func Rank(ctx context.Context, p *watch.Pipeline, views classify.Views, videos []dataset.Video, log io.Writer) (Ranking, error) {
+	labels := p.Engine.Model.Labels()
+	if !labels.Exclusive {
 		return Ranking{}, errors.New("--views is the protocol of MgMViT; give --model, or use classify --exact")
 	}
 	classes := map[string]int{}
 	for _, v := range videos {
 		if _, known := classes[v.Action]; !known {
-			if classes[v.Action] = pipeline.Find(p.Classes, v.Action); classes[v.Action] < 0 {
+			classes[v.Action] = action.Find(labels.Names, v.Action)
+			if classes[v.Action] < 0 {
 				return Ranking{}, fmt.Errorf("the model has no class %q; rename or remove that folder", v.Action)
 			}
 		}
 	}
 	type outcome struct{ rank, multiplyAdds int }
 	outcomes, err := batch.Gather(ctx, videos, "Watching", log, func(v dataset.Video) (outcome, error) {
-		shares, multiplyAdds, err := p.Average(ctx, v.Path, views)
+		shares, multiplyAdds, err := views.Average(ctx, p, v.Path)
 		return outcome{slices.Index(granularity.Ranked(shares), classes[v.Action]), multiplyAdds}, err
 	})
 	r := Ranking{Videos: len(outcomes), Views: views.String()}

@@ -5,26 +5,25 @@ import (
 	"fmt"
 	"io"
 
+	"tubelet/infer/action"
 	"tubelet/internal/batch"
-	"tubelet/internal/config"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
+	"tubelet/watch"
 )
 
-// Run plays labelled videos through the pipeline, as a camera's. One that cannot be read is named in
-// the log and left out.
-func Run(ctx context.Context, r *pipeline.Recogniser, cfg config.Config, camera config.Camera, videos []dataset.Video, log io.Writer) (Setup, []Video, error) {
-	player, watched := r.Player(ctx, cfg, camera), r.Watchlist(cfg, camera)
-	names := map[string]string{}
+// Run plays labelled videos through a camera's pipeline. One that cannot be read is named in the log and left out.
+func Run(ctx context.Context, p *watch.Pipeline, videos []dataset.Video, log io.Writer) (Setup, []Video, error) {
+	setup := Setup{Names: p.Watchlist.Names(), Rules: p.Watchlist.Rules, Hop: p.Camera.Hop}
+	names := map[string]string{} // by folder
 	for _, folder := range dataset.Actions(videos) {
-		if i := pipeline.Find(watched.Names, folder); i >= 0 {
-			names[folder] = watched.Names[i]
+		if i := action.Find(setup.Names, folder); i >= 0 {
+			names[folder] = setup.Names[i]
 		} else {
 			_, _ = fmt.Fprintf(log, "Nothing watches for %q, so its videos count as ordinary footage.\n", folder)
 		}
 	}
 	scored, err := batch.Gather(ctx, videos, "Watching", log, func(v dataset.Video) (Video, error) {
-		clips, err := player.Score(ctx, v.Path, watched)
+		clips, err := p.Scores(ctx, v.Path)
 		if err == nil {
 			err = v.CheckLength(clips[len(clips)-1].End)
 		}
@@ -33,5 +32,5 @@ func Run(ctx context.Context, r *pipeline.Recogniser, cfg config.Config, camera 
 		}
 		return Video{v, clips}, err
 	})
-	return Setup{watched.Names, watched.Rules, cfg.Clip.Hop}, scored, err
+	return setup, scored, err
 }

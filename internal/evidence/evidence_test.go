@@ -79,11 +79,11 @@ func TestAClipIsTheCamerasOwnPicturesWithMargins(t *testing.T) {
 			track, packets, sums := oneSecond(t, encoding)
 			store, id, zero := open(t, t.TempDir()+"/evidence", 1<<30), event.NewID(), time.Now()
 			at := func(second int) time.Time { return zero.Add(time.Duration(second) * time.Second) }
-			recorder, path := store.NewRecorder(track, 3*time.Second), ""
+			recorder, path := evidence.NewRecorder(track, func() time.Duration { return 3 * time.Second }), ""
 			for second := range 40 {
 				switch second {
 				case 23: // the event ran from 20 s to 24 s, and both ends are known late
-					path = filepath.Join(store.Dir, recorder.Start(id, at(20)))
+					path = filepath.Join(store.Dir, recorder.Start(store, id, at(20)))
 				case 26:
 					recorder.End(id, at(24).Add(-time.Millisecond))
 				}
@@ -158,7 +158,7 @@ func TestAFolderThatCannotBeWrittenGivesNoLinks(t *testing.T) {
 	store, err := evidence.Open(t.Context(), file, time.Hour, 1<<20, slog.New(slog.NewTextHandler(&log, nil)))
 	check(t, err)
 	picture := store.Snapshot(event.NewID(), &video.Frame{Width: 1, Height: 1, Pix: make([]byte, 3)})
-	clip := store.NewRecorder(ingest.Track{}, 0).Start(event.NewID(), time.Now())
+	clip := evidence.NewRecorder(ingest.Track{}, nil).Start(store, event.NewID(), time.Now())
 	if picture != "" || clip != "" || strings.Count(log.String(), "cannot keep evidence") != 1 {
 		t.Errorf("picture %q, clip %q, log %s", picture, clip, &log)
 	}

@@ -21,9 +21,8 @@ const (
 
 // Recorder keeps the recent packets of one connection, and copies them into clips.
 type Recorder struct {
-	store *Store
 	track ingest.Track
-	keep  time.Duration
+	lag   func() time.Duration
 
 	mu     sync.Mutex
 	recent []ingest.Packet // from a keyframe on
@@ -37,9 +36,9 @@ type recording struct {
 	until   time.Time
 }
 
-// NewRecorder returns a recorder for events that are known within lag of their start.
-func (s *Store) NewRecorder(track ingest.Track, lag time.Duration) *Recorder {
-	return &Recorder{store: s, track: track, keep: Margin + lag, clips: map[string]*recording{}}
+// NewRecorder returns a recorder for events that are known within some lag of their start, which may change.
+func NewRecorder(track ingest.Track, lag func() time.Duration) *Recorder {
+	return &Recorder{track: track, lag: lag, clips: map[string]*recording{}}
 }
 
 func size(p ingest.Packet) (n int) {
@@ -57,7 +56,7 @@ func (r *Recorder) Add(p ingest.Packet) {
 		r.recent, r.bytes = append(r.recent, p), r.bytes+size(p)
 	}
 	if p.Key {
-		r.forget(r.keyBefore(p.Arrived.Add(-r.keep)))
+		r.forget(r.keyBefore(p.Arrived.Add(-Margin - r.lag())))
 	}
 	for r.bytes > maxRecent {
 		next := 1
@@ -94,10 +93,10 @@ func (r *Recorder) forget(packets int) {
 }
 
 // Start begins the clip of an event, and returns its name, or "" if that failed.
-func (r *Recorder) Start(id string, at time.Time) string {
-	f, err := r.store.create(id + ".mp4")
+func (r *Recorder) Start(store *Store, id string, at time.Time) string {
+	f, err := store.create(id + ".mp4")
 	if err != nil {
-		r.store.complain(err)
+		store.complain(err)
 		return ""
 	}
 	r.mu.Lock()
@@ -112,11 +111,11 @@ func (r *Recorder) Start(id string, at time.Time) string {
 	} else {
 		r.clips[id] = c
 	}
-	r.store.writers.Go(func() {
+	store.writers.Go(func() {
 		// One clip may not push all the others out.
-		r.store.complain(writeMP4(r.track, c.packets, r.store.maxBytes/4, func(data []byte) error { return r.store.write(f, data) }))
-		r.store.complain(f.Close())
-		r.store.finished(id + ".mp4")
+		store.complain(writeMP4(r.track, c.packets, store.limits.Load().maxBytes/4, func(data []byte) error { return store.write(f, data) }))
+		store.complain(f.Close())
+		store.finished(id + ".mp4")
 	})
 	return id + ".mp4"
 }

@@ -24,12 +24,9 @@ var IsName = regexp.MustCompile(`^[0-9A-Z]{26}\.(jpg|mp4)$`).MatchString
 // Store is a folder of evidence that only its owner can read.
 type Store struct {
 	Dir string
-	// OnFile, if set before any is made, is told the name of each file once it is whole.
-	OnFile func(name string)
 
-	maxAge   time.Duration
-	maxBytes int64
-
+	limits    atomic.Pointer[limits]
+	onFile    atomic.Pointer[func(name string)]
 	log       *slog.Logger
 	complaint rate.Sometimes
 	used      atomic.Int64
@@ -37,25 +34,48 @@ type Store struct {
 	writers   sync.WaitGroup
 }
 
-// Open makes the folder if need be, and keeps it within its limits until ctx ends.
+type limits struct {
+	maxAge   time.Duration
+	maxBytes int64
+}
+
+// Open keeps a folder within its limits until ctx ends. The folder is made when it is first needed.
 func Open(ctx context.Context, dir string, maxAge time.Duration, maxBytes int64, log *slog.Logger) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Dir: dir, maxAge: maxAge, maxBytes: maxBytes, log: log, complaint: rate.Sometimes{Interval: time.Minute}, over: make(chan struct{}, 1)}
+	s := &Store{Dir: dir, log: log, complaint: rate.Sometimes{Interval: time.Minute}, over: make(chan struct{}, 1)}
+	s.limits.Store(&limits{maxAge, maxBytes})
 	s.prune()
 	go func() {
-		for tick := time.Tick(min(maxAge, time.Minute)); ; s.prune() {
+		for {
 			select {
-			case <-tick:
+			case <-time.After(min(s.limits.Load().maxAge, time.Minute)):
 			case <-s.over:
 			case <-ctx.Done():
 				return
 			}
+			s.prune()
 		}
 	}()
 	return s, nil
+}
+
+// SetLimits takes effect at once.
+func (s *Store) SetLimits(maxAge time.Duration, maxBytes int64) {
+	s.limits.Store(&limits{maxAge, maxBytes})
+	s.pruneSoon()
+}
+
+// OnFile has the name of each file told once it is whole, from now on.
+func (s *Store) OnFile(tell func(name string)) { s.onFile.Store(&tell) }
+
+func (s *Store) pruneSoon() {
+	select {
+	case s.over <- struct{}{}:
+	default:
+	}
 }
 
 // Wait returns when the clips of all closed recorders are written.
@@ -64,6 +84,7 @@ func (s *Store) Wait() { s.writers.Wait() }
 // prune deletes from the oldest on. Over the size limit it frees a tenth, so that it runs seldom.
 func (s *Store) prune() {
 	counted := s.used.Load()
+	l := s.limits.Load()
 	entries, _ := os.ReadDir(s.Dir) // sorted by name, which is by time; create reports a bad folder
 	var kept int64
 	full := false
@@ -72,8 +93,8 @@ func (s *Store) prune() {
 		if err != nil || !IsName(entry.Name()) {
 			continue
 		}
-		full = full || kept+info.Size() > s.maxBytes-s.maxBytes/10
-		if !full && time.Since(info.ModTime()) <= s.maxAge {
+		full = full || kept+info.Size() > l.maxBytes-l.maxBytes/10
+		if !full && time.Since(info.ModTime()) <= l.maxAge {
 			kept += info.Size()
 		} else {
 			s.complain(os.Remove(filepath.Join(s.Dir, entry.Name())))
@@ -83,8 +104,8 @@ func (s *Store) prune() {
 }
 
 func (s *Store) finished(name string) {
-	if s.OnFile != nil {
-		s.OnFile(name)
+	if tell := s.onFile.Load(); tell != nil {
+		(*tell)(name)
 	}
 }
 
@@ -103,11 +124,9 @@ func (s *Store) create(name string) (*os.File, error) {
 
 func (s *Store) write(f *os.File, data []byte) error {
 	n, err := f.Write(data)
-	if s.used.Add(int64(n)) > s.maxBytes {
-		select {
-		case s.over <- struct{}{}:
-		default:
-		}
+	used := s.used.Add(int64(n))
+	if used > s.limits.Load().maxBytes {
+		s.pruneSoon()
 	}
 	return err
 }

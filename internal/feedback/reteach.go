@@ -15,8 +15,9 @@ import (
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
 	"tubelet/internal/eval"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/internal/teach"
+	"tubelet/score"
 )
 
 // toReplace is how many examples it takes to replace what was taught from other footage, such as the built-in fall.
@@ -58,17 +59,14 @@ func (f Folder) taughtHere(cfg config.Config, name string) bool {
 }
 
 // lesson returns the videos to teach from, under the names of the watched actions.
-func (f Folder) lesson(r *pipeline.Recogniser, cfg config.Config) (videos []dataset.Video, left []Change, err error) {
+func (f Folder) lesson(plan *setup.Plan, cfg config.Config) (videos []dataset.Video, left []Change, err error) {
 	all, err := f.videos()
-	var names []string
-	for _, a := range r.Actions.Actions {
-		names = append(names, a.Name)
-	}
+	names := plan.All.Names()
 	for _, folder := range append(dataset.Actions(all), dataset.None) {
 		own, name := slices.DeleteFunc(slices.Clone(all), func(v dataset.Video) bool { return v.Action != folder }), folder
-		var a action.Action
-		if i := pipeline.Find(names, folder); i >= 0 && folder != dataset.None {
-			a, name = r.Actions.Actions[i], names[i]
+		var a score.Entry
+		if i := action.Find(names, folder); i >= 0 && folder != dataset.None {
+			a, name = plan.All.Entries[i], names[i]
 		}
 		switch {
 		case folder == dataset.None && len(own) == 0 && videos != nil:
@@ -79,7 +77,7 @@ func (f Folder) lesson(r *pipeline.Recogniser, cfg config.Config) (videos []data
 			left = append(left, Change{Action: name, Reason: "nothing watches for it"})
 		case len(own) < 2:
 			left = append(left, Change{Action: name, Reason: "it needs two examples"})
-		case a.Taught != nil && !f.taughtHere(cfg, name) && len(own) < toReplace:
+		case (a.Kind == score.Taught || a.Kind == score.BuiltIn) && !f.taughtHere(cfg, name) && len(own) < toReplace:
 			left = append(left, Change{Action: name, Reason: fmt.Sprintf("it was taught from other footage, which takes %d examples to replace", toReplace)})
 		default:
 			for _, v := range own {
@@ -93,8 +91,8 @@ func (f Folder) lesson(r *pipeline.Recogniser, cfg config.Config) (videos []data
 
 // Teach learns the watched actions that have examples. Unless always is set, one is taken only if it
 // finds as many of them as what is in use, and raises no more false alarms.
-func (f Folder) Teach(ctx context.Context, r *pipeline.Recogniser, cfg config.Config, always bool) (o Outcome, err error) {
-	videos, left, err := f.lesson(r, cfg)
+func (f Folder) Teach(ctx context.Context, plan *setup.Plan, cfg config.Config, always bool) (o Outcome, err error) {
+	videos, left, err := f.lesson(plan, cfg)
 	actions := dataset.Actions(videos)
 	if o.Changes = left; err == nil && len(actions)+len(left) == 0 {
 		err = errors.New("no action has examples yet; mark some events right, or record some")
@@ -102,29 +100,26 @@ func (f Folder) Teach(ctx context.Context, r *pipeline.Recogniser, cfg config.Co
 	if err != nil || len(actions) == 0 {
 		return o, err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	modest := *r
-	modest.Threads = max(r.Threads/2, 1) // the cameras go on meanwhile
-	setup, scored, err := eval.Run(ctx, &modest, cfg, config.Camera{Actions: actions}, videos, io.Discard)
+	pipeline, err := plan.Pipeline(config.Camera{Actions: actions})
+	if err != nil {
+		return o, err
+	}
+	inUse, scored, err := eval.Run(ctx, pipeline, videos, io.Discard)
 	if err != nil {
 		return o, err
 	}
 	plain := cfg
+	plain.Clip = plan.Config.Clip // in a cluster, the shared one
 	plain.Actions, plain.Cameras, plain.Notify, plain.HomeAssistant, plain.Zoom = nil, nil, nil, config.HomeAssistant{}, config.Off
 	lesson := teach.Lesson{
 		Config: plain, Videos: videos, Log: io.Discard,
 		Out: filepath.Join(string(f), filePrefix+event.NewID()+".safetensors"), Cache: filepath.Join(string(f), ".features"),
 	}
-	learner, err := modest.With(plain, pipeline.Teaching)
+	result, err := lesson.Teach(ctx, plan.Engine)
 	if err != nil {
 		return o, err
 	}
-	result, err := lesson.Teach(ctx, learner)
-	if err != nil {
-		return o, err
-	}
-	before := setup.Measure(scored)
+	before := inUse.Measure(scored)
 	for _, name := range actions {
 		c := Change{Action: name, Before: tally(before, name), After: tally(result.Report, name)}
 		if c.Taken = always || f.taughtHere(cfg, name) || c.After.Found >= c.Before.Found && c.After.False <= c.Before.False; c.Taken {

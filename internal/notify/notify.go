@@ -1,34 +1,34 @@
-// Package notify posts the starts of events, and outages that last, to webhooks and ntfy.
+// Package notify posts the starts of events, outages that last, and what a changed configuration no longer
+// watches, to webhooks and ntfy.
 package notify
 
 import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"tubelet/event"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
+// The types of a Notice.
 const (
-	// patience is how long a notice is tried for.
-	patience = 24 * time.Hour
-	// maxQueued is how many notices wait for a target. Beyond that the oldest goes.
-	maxQueued = 1000
+	Start    = "start"
+	Outage   = "outage"
+	Recovery = "recovery"
+	Change   = "change"
 )
 
 // Notice is what a webhook is sent.
 type Notice struct {
-	// Type is start, outage or recovery.
 	Type string `json:"type"`
 	// Text says it for people.
 	Text string    `json:"text"`
 	At   time.Time `json:"at"`
-	// Camera is absent in an outage of NATS or the disk.
+	// Camera is absent unless it is about one camera.
 	Camera string       `json:"camera,omitempty"`
 	Event  *event.Event `json:"event,omitempty"`
 }
@@ -36,101 +36,136 @@ type Notice struct {
 // Started is the notice of an event's start.
 func Started(e event.Event) Notice {
 	text := fmt.Sprintf("%s on %s at %s", e.Action, e.Camera, e.StartedAt.Local().Format(time.DateTime))
-	return Notice{Type: "start", Text: text, At: e.At, Camera: e.Camera, Event: &e}
+	return Notice{Type: Start, Text: text, At: e.At, Camera: e.Camera, Event: &e}
 }
 
-// Notifier queues notices for each target, so that a slow one holds up nothing else.
+// Notifier has a queue for each target, so that a slow one holds up nothing else. Only Close waits, for the
+// network or the disk.
 type Notifier struct {
-	targets []Target
-	dir     string
-	log     *slog.Logger
-	stop    context.CancelFunc
-	senders sync.WaitGroup
-	outages map[outageKey]outage
+	log   *slog.Logger
+	spool *spool
 
-	mu     sync.Mutex
-	queues []chan pending
+	mu       sync.Mutex
+	dir      string
+	coverage Coverage
+	// senders also has those of targets that have gone, until they are owed nothing.
+	senders map[string]*sender // by key
 }
 
-// New starts a notifier, which must be closed. Notices wait in dir, unless it is empty.
-func New(targets []Target, dir string, log *slog.Logger) *Notifier {
-	ctx, stop := context.WithCancel(context.Background())
-	n := &Notifier{targets: targets, dir: dir, log: log, stop: stop}
-	for i, t := range targets {
-		queue := make(chan pending, maxQueued)
-		n.queues = append(n.queues, queue)
-		n.senders.Go(func() { send(ctx, t, queue, log.With("notify", i+1)) })
-	}
-	n.resume()
-	return n
+// New starts a notifier with no targets, which must be closed.
+func New(log *slog.Logger) *Notifier {
+	return &Notifier{log: log, spool: newSpool(), senders: map[string]*sender{}}
 }
 
-func send(ctx context.Context, t Target, queue <-chan pending, log *slog.Logger) {
-	for notice := range queue {
-		warned := false
-		_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, t.Post(ctx, notice.Notice) },
-			backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: time.Second / 2, Multiplier: 2, MaxInterval: 30 * time.Second, RandomizationFactor: 0.3}),
-			backoff.WithMaxElapsedTime(patience),
-			backoff.WithNotify(func(err error, _ time.Duration) {
-				if !warned {
-					warned = true
-					log.Warn("cannot notify; trying again", "error", err)
-				}
-			}))
-		if err != nil && ctx.Err() != nil && notice.file != "" {
-			continue // the next start sends it
+// Settings is what may change while a notifier runs.
+type Settings struct {
+	Targets  []Target
+	Coverage Coverage
+	// Dir is where notices wait, and may be empty. What an earlier process left there is sent.
+	Dir string
+	// Quiet leaves it to another process to tell the targets what they have lost.
+	Quiet bool
+}
+
+// Configure takes new settings. A target that keeps its URL keeps its notices and outages.
+func (n *Notifier) Configure(s Settings) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	before := map[*sender]Target{}
+	for _, sender := range n.senders {
+		if sender.place > 0 {
+			before[sender] = sender.target()
 		}
-		if notice.forget(); err != nil {
-			log.Error("a notice was not delivered", "text", notice.Text, "error", err)
+		sender.place = 0
+	}
+	for i, key := range keys(s.Targets) {
+		if n.senders[key] == nil {
+			n.senders[key] = newSender(key, n.spool)
+		}
+		n.senders[key].configure(s.Targets[i], i+1, n.log)
+	}
+	for sender, old := range before {
+		text := goneText
+		if sender.place > 0 {
+			text = lossText(n.coverage.of(old), s.Coverage.of(sender.target()))
+		}
+		if text != "" && !s.Quiet {
+			sender.send(Notice{Type: Change, Text: text, At: time.Now().UTC()}, n.dir)
+		}
+	}
+	n.coverage = s.Coverage
+	if s.Dir != n.dir {
+		n.dir = s.Dir
+		n.resume()
+	}
+}
+
+// keys tells targets apart by their URLs, and those that share one by their order.
+func keys(targets []Target) (all []string) {
+	for _, t := range targets {
+		key := t.URL
+		for slices.Contains(all, key) {
+			key += "\n"
+		}
+		all = append(all, key)
+	}
+	return all
+}
+
+// resume queues what an earlier process left, oldest first.
+func (n *Notifier) resume() {
+	for _, p := range readSpool(n.dir) {
+		if time.Since(p.At) > retryFor {
+			n.log.Error("a notice was not delivered", "text", p.Text)
+			n.spool.remove(p)
+			continue
+		}
+		for _, sender := range n.senders {
+			if p.isFor(sender.key) {
+				sender.queue.Push(p)
+			}
 		}
 	}
 }
 
 // Event posts an event's start to the targets that want it.
 func (n *Notifier) Event(e event.Event) {
-	for i, t := range n.targets {
-		if e.Type == event.Start && lists(t.Actions, e.Action) {
-			n.queue(i, Started(e))
-		}
-	}
-}
-
-func lists(names []string, name string) bool { return len(names) == 0 || slices.Contains(names, name) }
-
-func (n *Notifier) queue(target int, notice Notice) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.queues == nil || notice.Camera != "" && !lists(n.targets[target].Cameras, notice.Camera) {
+	if e.Type != event.Start {
 		return
 	}
-	n.push(target, n.keep(target, notice))
-}
-
-func (n *Notifier) push(target int, notice pending) {
-	for queue := n.queues[target]; ; {
-		select {
-		case queue <- notice:
-			return
-		default:
-		}
-		select {
-		case old := <-queue:
-			old.forget()
-			n.log.Error("a notice was dropped, as too many wait", "notify", target+1, "text", old.Text)
-		default:
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, sender := range n.senders {
+		t := sender.target()
+		if sender.place > 0 && t.WantsCamera(e.Camera) && t.WantsAction(e.Action) {
+			sender.send(Started(e), n.dir)
 		}
 	}
 }
 
-// Close delivers what waits until ctx ends.
+// Faults says what is wrong with each target, in their order. A text is empty if its last notice arrived.
+func (n *Notifier) Faults() (faults []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, sender := range n.senders {
+		for len(faults) < sender.place {
+			faults = append(faults, "")
+		}
+		if sender.place > 0 {
+			faults[sender.place-1] = sender.fault()
+		}
+	}
+	return faults
+}
+
+// Close delivers what waits until ctx ends. The rest stays in the folder, for the next start.
 func (n *Notifier) Close(ctx context.Context) {
 	n.mu.Lock()
-	for _, queue := range n.queues {
-		close(queue)
-	}
-	n.queues = nil
+	senders := slices.Collect(maps.Values(n.senders))
+	clear(n.senders)
 	n.mu.Unlock()
-	defer n.stop()
-	defer context.AfterFunc(ctx, n.stop)()
-	n.senders.Wait()
+	for _, sender := range senders {
+		sender.close(ctx)
+	}
+	n.spool.close()
 }

@@ -1,16 +1,17 @@
 package notify
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"tubelet/event"
+	"tubelet/internal/queue"
 )
 
 // pending is a notice that waits, and the file that keeps it through a restart, if any.
@@ -19,33 +20,51 @@ type pending struct {
 	file string
 }
 
-func (p pending) forget() { _ = os.Remove(p.file) }
-
 // suffix ends the names of a target's files, and does not give its URL away.
-func (t Target) suffix() string { return fmt.Sprintf("-%.8x.json", sha256.Sum256([]byte(t.URL))) }
+func suffix(key string) string { return fmt.Sprintf("-%.8x.json", sha256.Sum256([]byte(key))) }
 
-// keep writes a notice down. If that fails it waits in memory alone; a full disk is reported elsewhere.
-func (n *Notifier) keep(target int, notice Notice) pending {
-	p := pending{Notice: notice}
-	if data, err := json.Marshal(notice); n.dir != "" && err == nil {
-		p.file = filepath.Join(n.dir, event.NewID()+n.targets[target].suffix())
-		_ = os.MkdirAll(n.dir, 0o700)
-		_ = os.WriteFile(p.file, data, 0o600)
+func (p pending) isFor(key string) bool { return strings.HasSuffix(p.file, suffix(key)) }
+
+// spool keeps notices in files. It has a queue of its own, as a disk that hangs must not hold up an alarm.
+// A notice that cannot be written waits in memory alone; the disk is reported elsewhere.
+type spool struct{ writes *queue.Queue[func()] }
+
+func newSpool() *spool { return &spool{queue.Each(10*maxQueued, func(write func()) { write() })} }
+
+func (s *spool) add(n Notice, dir, key string) pending {
+	p := pending{Notice: n}
+	data, err := json.Marshal(n)
+	if dir == "" || err != nil {
+		return p
 	}
+	p.file = filepath.Join(dir, event.NewID()+suffix(key))
+	s.writes.Push(func() {
+		_ = os.MkdirAll(dir, 0o700)
+		_ = os.WriteFile(p.file, data, 0o600)
+	})
 	return p
 }
 
-// resume queues what an earlier process left, oldest first.
-func (n *Notifier) resume() {
-	entries, _ := os.ReadDir(n.dir)
-	for _, e := range entries {
-		p := pending{file: filepath.Join(n.dir, e.Name())}
-		data, _ := os.ReadFile(p.file)
-		if json.Unmarshal(data, &p.Notice) != nil || time.Since(p.At) > patience {
-			n.log.Error("a notice was not delivered", "text", p.Text)
-			p.forget()
-		} else if i := slices.IndexFunc(n.targets, func(t Target) bool { return strings.HasSuffix(p.file, t.suffix()) }); i >= 0 {
-			n.push(i, p)
-		}
+func (s *spool) remove(p pending) {
+	if p.file != "" {
+		s.writes.Push(func() { _ = os.Remove(p.file) })
 	}
+}
+
+func (s *spool) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s.writes.Close(ctx)
+}
+
+// readSpool returns a folder's notices, oldest first. One that cannot be read is empty, and so is too old to send.
+func readSpool(dir string) (all []pending) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		p := pending{file: filepath.Join(dir, e.Name())}
+		data, _ := os.ReadFile(p.file)
+		_ = json.Unmarshal(data, &p.Notice)
+		all = append(all, p)
+	}
+	return all
 }

@@ -2,15 +2,17 @@ package notify
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
+
+	"tubelet/infer/action"
 
 	"github.com/cenkalti/backoff/v5"
 )
@@ -29,6 +31,16 @@ type Target struct {
 	Outage time.Duration
 }
 
+// WantsCamera reports whether the filters let a camera through.
+func (t Target) WantsCamera(name string) bool {
+	return len(t.Cameras) == 0 || slices.Contains(t.Cameras, name)
+}
+
+// WantsAction reports whether the filters let an action through.
+func (t Target) WantsAction(name string) bool {
+	return len(t.Actions) == 0 || slices.ContainsFunc(t.Actions, func(listed string) bool { return action.Same(listed, name) })
+}
+
 // A redirect would turn the POST into a GET, which looks like success and delivers nothing.
 var client = http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
@@ -41,7 +53,10 @@ func (t Target) Post(ctx context.Context, n Notice) error {
 	body, header := []byte(n.Text), http.Header{"User-Agent": {"tubelet"}}
 	if t.Format == "ntfy" || t.Format == "" && strings.Contains(u.Hostname(), "ntfy") {
 		header.Set("Title", "Tubelet")
-		header.Set("Priority", cmp.Or(map[string]string{"recovery": "default"}[n.Type], "high"))
+		header.Set("Priority", "high")
+		if n.Type == Recovery {
+			header.Set("Priority", "default")
+		}
 		if n.Event != nil && strings.HasPrefix(n.Event.Clip, "http") {
 			header.Set("Click", n.Event.Clip)
 		}
@@ -56,6 +71,20 @@ func (t Target) Post(ctx context.Context, n Notice) error {
 	}
 	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, t.URL, bytes.NewReader(body)) // the URL parsed above
 	request.Header = header
+	return do(request)
+}
+
+// Ping tells a monitor elsewhere that all is well. Its error does not hold the URL.
+func Ping(ctx context.Context, address string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errors.New("the URL is not valid")
+	}
+	request.Header.Set("User-Agent", "tubelet")
+	return do(request)
+}
+
+func do(request *http.Request) error {
 	response, err := client.Do(request)
 	if err != nil {
 		return fmt.Errorf("no answer (%w); check the URL and the network", errors.Unwrap(err))

@@ -1,113 +1,129 @@
 package site
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"tubelet/event"
 	"tubelet/ingest"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 )
 
-// offer is what a machine's file has for the cluster. It is empty if that has no cameras.
-func (s *Site) offer(cfg config.Config) (site cluster.Config, err error) {
+// share is what the cluster has given this worker.
+type share struct {
+	config  cluster.Config // the newest, whether or not it was taken
+	good    *sharedFiles   // the last that was; nil before the first
+	refusal string         // why the newest was not
+	// revisions counts those that were taken.
+	revisions int
+	cameras   []string // sorted
+}
+
+// sharedFiles is a cluster's configuration, with this machine's copies of its taught files.
+type sharedFiles struct {
+	text   string
+	taught map[string]string // paths by action
+}
+
+// offerOf is what a machine's file has for the cluster. It is empty if that has no cameras.
+func (s *Site) offerOf(cfg config.Config) (offer cluster.Config, err error) {
 	if cfg.Cluster == "" || len(cfg.Cameras) == 0 {
-		return site, nil
+		return offer, nil
 	}
 	for _, c := range cfg.Cameras {
-		if c.URL == ingest.Browser || strings.HasPrefix(c.URL, "webcam:") || !pipeline.Source(c).Live() {
-			return site, fmt.Errorf("camera %s cannot move between machines; give a cluster only streams", c.Name)
+		if c.URL == ingest.Browser || strings.HasPrefix(c.URL, "webcam:") || !setup.Source(c).Live() {
+			return offer, fmt.Errorf("camera %s cannot move between machines; give a cluster only streams", c.Name)
 		}
-		site.Cameras = append(site.Cameras, c.Name)
+		offer.Cameras = append(offer.Cameras, c.Name)
 	}
-	site.Text, err = config.Share(s.File)
+	offer.Text, err = config.Share(s.options.File)
 	for _, a := range cfg.Actions {
 		if a.Taught != "" && err == nil {
-			err = site.AddTaught(a.Name, a.Taught)
+			err = offer.AddTaught(a.Name, a.Taught)
 		}
 	}
-	for _, path := range append(taughtFiles(cfg), s.File) {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(site.Saved) {
-			site.Saved = info.ModTime()
+	for _, path := range append(taughtFiles(cfg), s.options.File) {
+		info, err := os.Stat(path)
+		if err == nil && info.ModTime().After(offer.Saved) {
+			offer.Saved = info.ModTime()
 		}
 	}
-	return site, err
+	return offer, err
 }
 
-// publish offers a site once, so that a change to this machine's own settings undoes no other's to the cluster.
-func (w *worker) publish(ctx context.Context, site cluster.Config) error {
-	if site.Text == "" || site.Same(w.run.offered) {
-		return nil
-	}
-	inForce, err := w.Publish(ctx, site)
-	if err != nil {
-		return fmt.Errorf("cannot publish the configuration: %w; save it again once NATS is well", err)
-	}
-	if w.run.offered = site; !inForce {
-		w.run.Log.Warn("the cluster's configuration is newer than this file, and stays; a change to the file replaces it", "file", w.run.File)
-	}
-	return nil
-}
+// The rest of this file runs on the owner's goroutine.
 
-// newest is the cluster's site, as far as it is known.
-func (w *worker) newest() cluster.Config {
-	w.run.mu.Lock()
-	defer w.run.mu.Unlock()
-	return w.site
-}
-
-// reconfigure applies a change to this machine's own settings.
-func (w *worker) reconfigure() {
-	w.configuring.Lock()
-	defer w.configuring.Unlock()
-	if site := w.newest(); site.Revision > 0 {
-		w.configure(site)
-	}
-}
-
-// Configure implements cluster.Handler.
-func (w *worker) Configure(site cluster.Config) (cameras []string, ok bool) {
-	w.configuring.Lock()
-	defer w.configuring.Unlock()
-	return w.configure(site)
-}
-
-func (w *worker) configure(site cluster.Config) (cameras []string, ok bool) {
-	r := w.run
-	p, err := w.plan(site)
+// setShared takes the cluster's configuration, or the error of fetching its files. If it is refused, the last goes on.
+func (s *Site) setShared(c cluster.Config, files *sharedFiles, err error) {
+	s.share.config = c
+	var plan *setup.Plan
 	if err == nil {
-		r.activate(p)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if w.site = site; err == nil {
-		w.fault = ""
-	} else if w.fault != err.Error() {
-		w.fault = r.refuse(err)
-	}
-	for _, c := range r.active.Cameras {
-		cameras = append(cameras, c.Name)
-	}
-	return cameras, err == nil
-}
-
-func (w *worker) plan(site cluster.Config) (plan, error) {
-	r := w.run
-	r.mu.Lock()
-	own, active := r.own, r.active
-	r.mu.Unlock()
-	cfg, err := config.WithShared(own.Config, site.Text, filepath.Dir(r.File))
-	for i := 0; i < len(cfg.Actions) && err == nil; i++ {
-		if a := &cfg.Actions[i]; a.Taught != "" {
-			a.Taught, err = w.Fetch(r.life, site.Taught[a.Name], filepath.Join(r.outputs.Dir, "taught"))
-		}
+		plan, err = s.merge(s.own, files)
 	}
 	if err != nil {
-		return plan{}, err
+		s.refuseShared(err)
+		return
 	}
-	return r.prepare(r.life, active, cfg)
+	s.share.good = files
+	s.share.refusal = ""
+	s.share.revisions++
+	s.activate(plan, false)
+}
+
+func (s *Site) refuseShared(err error) {
+	if err.Error() != s.share.refusal {
+		s.logRefusal(err)
+	}
+	s.share.refusal = err.Error()
+}
+
+// setAssigned returns once no camera but these is watched.
+func (s *Site) setAssigned(cameras []string) {
+	s.log.Info("this worker's share has changed", "cameras", len(cameras))
+	s.share.cameras = cameras
+	s.watch(event.ReasonHandover)
+}
+
+// withShare is what would be in force with another plan of this machine's. In a cluster that has the shared
+// part, and until that has come, no cameras.
+func (s *Site) withShare(own *setup.Plan) (*setup.Plan, error) {
+	if own.Config.Cluster == "" {
+		return own, nil
+	}
+	if s.share.good == nil {
+		bare := *own
+		bare.Config.Cameras = nil
+		bare.Config.HomeAssistant = config.HomeAssistant{}
+		return &bare, nil
+	}
+	plan, err := s.merge(own, s.share.good)
+	if err != nil && len(own.Config.Cameras) > 0 { // it changes the model and the shared part together
+		return own, nil
+	}
+	return plan, err
+}
+
+func (s *Site) merge(own *setup.Plan, files *sharedFiles) (*setup.Plan, error) {
+	cfg, err := config.WithShared(own.Config, files.text, filepath.Dir(s.options.File))
+	if err != nil {
+		return nil, err
+	}
+	for i, a := range cfg.Actions {
+		if a.Taught == "" {
+			continue
+		}
+		cfg.Actions[i].Taught = files.taught[a.Name]
+		if cfg.Actions[i].Taught == "" {
+			return nil, errors.New("the cluster lacks a taught file; save the configuration again")
+		}
+	}
+	if err := checkSources(cfg); err != nil {
+		return nil, err
+	}
+	return setup.NewPlan(cfg, own.Engine, s.active)
 }

@@ -1,139 +1,203 @@
 // Package site runs the cameras of a configuration with all that goes round them, and follows changes to it.
+//
+// One goroutine owns the running state. The file, the console and the cluster send it requests, and everything
+// else reads the State that it publishes after each. So no reader waits, whatever the owner is busy with.
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
-	"slices"
-	"time"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
 
 	"tubelet/event"
-	"tubelet/internal/cluster"
+	"tubelet/infer/models"
 	"tubelet/internal/config"
-	"tubelet/internal/console"
-	"tubelet/internal/pipeline"
-	"tubelet/internal/wholefile"
+	"tubelet/internal/homeassistant"
+	"tubelet/internal/setup"
+	"tubelet/internal/sink"
 	"tubelet/smooth"
+	"tubelet/watch"
 )
 
-// Site is a run of the program.
-type Site struct {
-	// Load reads the configuration, with the command line's changes. File is its file, if any.
+// Options says how to run a site. Only Log is required.
+type Options struct {
+	// Load reads the configuration again, with the command line's changes. File is its file, if any.
 	Load func() (config.Config, error)
 	File string
 	// OwnCameras and OwnActions say that the command line replaces those of the file.
 	OwnCameras, OwnActions bool
-	// Worker names this process, and Capacity is how many cameras it takes in a cluster; 0 goes by its threads.
-	Worker   string
+	// Worker names this process. Default: the host's name.
+	Worker string
+	// Capacity is how many cameras it takes in a cluster. Default: by its threads.
 	Capacity int
-	Demo     bool
 
 	Log      *slog.Logger
 	Progress io.Writer
-	// OnStart is called before cameras are watched: at first, and after any change to the outputs or the model.
-	OnStart  func(config.Config, *pipeline.Recogniser, *pipeline.Outputs, *pipeline.Watcher)
-	OnEvent  func(event.Event)
-	OnReport func(camera string, r smooth.Report)
+	// OpenModel defaults to models.Open.
+	OpenModel func(context.Context, models.Options) (models.Model, error)
+	Console   Console
 
-	metrics *console.Metrics
-	edits   []config.Edit  // those that no file holds
-	offered cluster.Config // what was last offered to the cluster
-	taught  []string
-	stamp   string // of the files that were last loaded
+	// OnStart is called at the start, and again after a change to the model or to an address.
+	OnStart func(*Site)
+	// Print gets each event once it is in the outbox. It may wait: live cameras then go on without it.
+	Print func(event.Event)
+	// OnClip gets each clip on its camera's goroutine, so it must not wait.
+	OnClip func(camera string, r smooth.Report)
 }
 
-// plan is a configuration and, once it is loaded, its model.
-type plan struct {
-	config.Config
-	recogniser *pipeline.Recogniser
-	offer      cluster.Config
+// Console is what the web server serves.
+type Console interface {
+	// Handler is asked for once. Its work ends with ctx.
+	Handler(context.Context, *Site) http.Handler
+	// CountEvent and CountClip feed its metrics.
+	CountEvent(event.Event)
+	CountClip(smooth.Report)
 }
 
-// foundation is the settings that cannot change under running cameras.
-type foundation struct {
-	data     string
-	nats     config.NATS
-	web      config.Web
-	evidence config.Evidence
-	model    modelSettings
+// Site is a run of the program.
+type Site struct {
+	options  Options
+	log      *slog.Logger
+	sinks    *sink.Sinks
+	bridge   *homeassistant.Bridge
+	file     *configFile
+	requests chan func()
+	state    atomic.Pointer[State]
+	// life ends when the site begins to stop.
+	life context.Context
+
+	// The rest is the owner's.
+	own     *setup.Plan // this machine's configuration
+	active  *setup.Plan // in a cluster, with the shared part in its place
+	refusal string      // why the changed file is not in force
+	outputs outputs
+	cameras cameras
+	share   share
+	fatal   error
 }
 
-type modelSettings struct {
-	name, granularity, precision, kernels string
-	threads                               int
+// Run watches until every source has ended or ctx does. A source that fails does not stop the others; its
+// error is among those returned.
+func Run(ctx context.Context, cfg config.Config, o Options) error {
+	host, _ := os.Hostname()
+	o.Worker = cmp.Or(o.Worker, host, "tubelet")
+	if o.OpenModel == nil {
+		o.OpenModel = models.Open
+	}
+	life, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &Site{options: o, log: o.Log, bridge: homeassistant.New(), requests: make(chan func()), life: life}
+	s.cameras = newCameras(s)
+
+	s.file = newConfigFile(s, cfg)
+	if err := s.open(cfg); err != nil {
+		if ctx.Err() != nil {
+			err = nil
+		}
+		return errors.Join(err, s.close())
+	}
+	s.file.plan = s.own
+	var tasks sync.WaitGroup
+	tasks.Go(s.report)
+	if setup.Live(cfg) {
+		tasks.Go(s.file.follow)
+	}
+	s.serve()
+	stop()
+	tasks.Wait()
+	return errors.Join(s.fatal, s.close())
 }
 
-func foundationOf(c config.Config) foundation {
-	return foundation{c.Data, c.NATS, c.Web, c.Evidence, modelSettings{c.Model, c.Granularity, c.Precision, c.Kernels, c.Threads}}
-}
-
-// Run watches until every source has ended or ctx does.
-func (s *Site) Run(ctx context.Context, cfg config.Config) error {
-	s.metrics, s.stamp = console.NewMetrics(), s.stampNow()
-	s.follow(cfg)
-	offer, err := s.offer(cfg)
+// open claims the ports and the data folder before it loads the model, which can take long.
+func (s *Site) open(cfg config.Config) error {
+	offer, err := s.offerOf(cfg)
 	if err != nil {
 		return err
 	}
-	var good *plan
-	for next, fault := (&plan{Config: cfg, offer: offer}), ""; ; {
-		run, err := s.open(ctx, *next)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return nil
-		case err != nil && good == next && cfg.Cluster != "":
-			s.Log.Warn("cannot join the cluster; trying again", "error", err)
-			time.Sleep(2 * time.Second)
-			continue
-		case err != nil && (good == nil || good == next):
-			return err
-		case err != nil:
-			next, fault = good, s.refuse(err)
-			continue
-		}
-		run.fault = fault
-		good, fault = &run.own, ""
-		next, err = run.serve(ctx)
-		if err = errors.Join(err, run.close()); next == nil {
+	if err := s.openOutputs(cfg); err != nil {
+		return err
+	}
+	engine, err := s.openEngine(cfg)
+	if err != nil {
+		return err
+	}
+	s.own, err = setup.NewPlan(cfg, engine, nil)
+	if err != nil {
+		engine.Close()
+		return err
+	}
+	if s.outputs.worker != nil {
+		if err := s.outputs.worker.publish(offer); err != nil {
 			return err
 		}
 	}
-}
-
-func (s *Site) refuse(err error) string {
-	s.Log.Error("the changed configuration is refused, and the last good one runs", "error", err)
-	return err.Error()
-}
-
-// stampNow changes when the configuration's file or a taught one does.
-func (s *Site) stampNow() string {
-	stamp := wholefile.Stamp(s.File)
-	for _, path := range s.taught {
-		stamp += wholefile.Stamp(path)
+	plan, err := s.withShare(s.own)
+	if err != nil {
+		return err
 	}
-	return stamp
+	s.activate(plan, true)
+	s.cameras.playFiles(s.active)
+	return nil
 }
 
-// follow has the taught files of a configuration looked at from now on, even if it is refused for want of one.
-func (s *Site) follow(cfg config.Config) {
-	if files := slices.Compact(taughtFiles(cfg)); !slices.Equal(files, s.taught) {
-		s.taught = files
-		s.stamp = s.stampNow()
+func (s *Site) openEngine(cfg config.Config) (*watch.Engine, error) {
+	model, err := s.options.OpenModel(s.life, setup.Model(cfg, s.options.Progress))
+	if err != nil {
+		return nil, err
 	}
+	return watch.NewEngine(model, cfg.Threads), nil
 }
 
-func taughtFiles(cfg config.Config) (paths []string) {
-	for _, a := range cfg.Actions {
-		if a.Taught != "" {
-			paths = append(paths, a.Taught)
+// serve is the owner's loop.
+func (s *Site) serve() {
+	// A site that has been changed may be changed again, so it outlasts its cameras.
+	stays := s.own.Config.Cluster != ""
+	for s.fatal == nil && (stays || !s.cameras.allEnded()) {
+		select {
+		case request := <-s.requests:
+			request()
+			stays = true
+		case <-s.cameras.ended:
+		case <-s.life.Done():
+			return
 		}
 	}
-	return paths
 }
 
-// saves reports whether an edit goes to the file.
-func (s *Site) saves(ofActions bool) bool {
-	return s.File != "" && (ofActions && !s.OwnActions || !ofActions && !s.OwnCameras)
+var errStopping = errors.New("this run is ending; try again")
+
+// request has the owner do something, and returns once the State shows the result. It does nothing if ctx
+// ends first.
+func (s *Site) request(ctx context.Context, do func()) error {
+	done := make(chan struct{})
+	request := func() {
+		defer close(done)
+		do()
+		s.publishState()
+	}
+	select {
+	case s.requests <- request:
+		<-done
+		return nil
+	case <-ctx.Done():
+		return errStopping
+	}
+}
+
+func (s *Site) close() error {
+	reason := event.ReasonShutdown
+	if s.outputs.worker != nil {
+		reason = event.ReasonHandover
+	}
+	err := s.cameras.close(reason)
+	if s.own != nil {
+		s.own.Engine.Close()
+	}
+	return errors.Join(err, s.closeOutputs())
 }

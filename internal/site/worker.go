@@ -3,132 +3,202 @@ package site
 import (
 	"cmp"
 	"context"
-	"os"
-	"slices"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tubelet/event"
 	"tubelet/internal/cluster"
 	"tubelet/internal/config"
-	"tubelet/internal/pipeline"
-	"tubelet/publish"
 )
 
 // camerasPerThread is the default capacity: what an AVX2 core holds with people filling the pictures.
 const camerasPerThread = 5
 
-// worker is a run's part in a cluster. It implements cluster.Handler.
+// worker is a site's part in a cluster. It implements cluster.Handler, by requests to the owner.
 type worker struct {
-	*cluster.Cluster
-	run      *run
-	member   *cluster.Member
-	lost     chan struct{}     // closed if the buckets are
-	bulk     *cluster.Cluster  // on a connection of its own, so that clips do not delay the lease
-	evidence *cluster.Evidence // nil if none is kept
-	taken    chan string       // cameras whose last owner may have left events open
+	site    *Site
+	config  config.Config           // with which it joined
+	session atomic.Pointer[session] // nil while it is not connected
+	offered atomic.Pointer[cluster.Config]
+	taken   chan string // cameras whose last owner may have left events open
 
-	configuring sync.Mutex
+	life  context.Context
+	stop  context.CancelFunc
+	start func() // takes part from now on; later calls do nothing
+	tasks sync.WaitGroup
 
-	// These are guarded by the run's mutex.
-	site    cluster.Config // the newest that the cluster has brought
-	cameras []string       // sorted
-	fault   string
-
-	busy     time.Duration // of the model, when it was last described
+	// Only Describe uses these.
+	busy     time.Duration // of the model, when the load was last measured
 	measured time.Time
 	load     float64
 }
 
-func (r *run) join(ctx context.Context, cfg config.Config) (w *worker, err error) {
-	options, err := pipeline.PublishOptions(cfg, r.Log)
-	if err != nil {
-		return nil, err
+// newWorker takes a session, or nil to open one itself.
+func newWorker(s *Site, cfg config.Config, first *session) *worker {
+	w := &worker{site: s, config: cfg, taken: make(chan string, 4096), measured: time.Now()}
+	w.session.Store(first)
+	w.offered.Store(new(cluster.Config))
+	w.life, w.stop = context.WithCancel(context.Background())
+	w.start = sync.OnceFunc(func() {
+		w.tasks.Go(w.run)
+		w.tasks.Go(w.sweep)
+	})
+	return w
+}
+
+// leave frees the worker's cameras, which the owner must have stopped.
+func (w *worker) leave() {
+	w.stop()
+	w.tasks.Wait()
+}
+
+func (w *worker) close() { w.session.Swap(nil).close() }
+
+// run joins again whenever the buckets are lost.
+func (w *worker) run() {
+	for w.life.Err() == nil {
+		if err := w.join(); err != nil {
+			w.site.log.Warn("cannot join the cluster; trying again", "error", err)
+			select {
+			case <-time.After(2 * time.Second):
+			case <-w.life.Done():
+			}
+			continue
+		}
+		if err := w.session.Load().member.Run(w.life, w); err != nil {
+			w.site.log.Error("joining the cluster again", "error", err)
+			w.close()
+		}
 	}
-	defer context.AfterFunc(ctx, r.end)()
-	open := func() (*cluster.Cluster, error) {
-		js, err := publish.Connect(r.life, options)
+}
+
+// join makes sure of a session, which has this machine's configuration unless it has a newer one.
+func (w *worker) join() error {
+	s := w.session.Load()
+	if s == nil {
+		var err error
+		s, err = openSession(w.life, w.config, w.site.log)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		context.AfterFunc(r.life, js.Conn().Close)
-		return cluster.Open(ctx, js, cfg.Cluster, cfg.NATS.Replicas, r.Log)
+		w.session.Store(s)
 	}
-	w = &worker{run: r, taken: make(chan string, 4096), lost: make(chan struct{}), measured: time.Now()}
-	if w.Cluster, err = open(); err != nil {
-		return nil, err
+	if offer := w.offered.Load(); offer.Text != "" {
+		if _, err := s.Publish(w.life, *offer); err != nil {
+			w.close()
+			return err
+		}
 	}
-	w.member = w.NewMember()
-	w.bulk, err = open()
-	return w, err
+	if store := w.site.Evidence(); store != nil {
+		evidence := s.bulk.NewEvidence(store.Dir, w.config.Evidence.MaxAge, w.config.Evidence.MaxBytes)
+		s.evidence.Store(evidence)
+		store.OnFile(evidence.Add)
+	}
+	return nil
 }
 
-// start takes part until leave is called.
-func (w *worker) start() (leave func()) {
-	r := w.run
-	r.watcher.Owns, r.watcher.Unwatched = w.member.Owns, w.unwatched
-	if store := r.outputs.Evidence; store != nil {
-		w.evidence = w.bulk.NewEvidence(store.Dir, r.own.Evidence.MaxAge, r.own.Evidence.MaxBytes)
-		earlier, _ := os.ReadDir(store.Dir)
-		store.OnFile = w.evidence.Add
-		r.tasks.Go(func() { w.evidence.Run(r.life, earlier) })
+// publish offers a configuration once, so that a change to this machine's own settings undoes no other's to the cluster.
+func (w *worker) publish(offer cluster.Config) error {
+	if offer.Text == "" {
+		w.offered.Store(&offer)
 	}
-	ctx, stop := context.WithCancel(r.life)
-	r.tasks.Go(func() { w.sweep(ctx) })
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if err := w.member.Run(ctx, w); err != nil {
-			r.Log.Error("joining the cluster again", "error", err)
-			close(w.lost)
-		}
-	}()
-	return func() { stop(); <-done }
+	if offer.Same(*w.offered.Load()) {
+		return nil
+	}
+	s := w.session.Load()
+	if s == nil {
+		return errors.New("cannot publish the configuration, as the cluster is away; save it again once NATS is well")
+	}
+	inForce, err := s.Publish(w.site.life, offer)
+	if err != nil {
+		return fmt.Errorf("cannot publish the configuration: %w; save it again once NATS is well", err)
+	}
+	w.offered.Store(&offer)
+	if !inForce {
+		w.site.log.Warn("the cluster's configuration is newer than this file, and stays; a change to the file replaces it", "file", w.site.options.File)
+	}
+	return nil
 }
 
-func (w *worker) has(camera string) bool {
-	w.run.mu.Lock()
-	defer w.run.mu.Unlock()
-	_, has := slices.BinarySearch(w.cameras, camera)
-	return has
+func (w *worker) owns() bool {
+	s := w.session.Load()
+	return s != nil && s.member.Owns()
+}
+
+// status is empty until the worker has seen the cluster.
+func (w *worker) status() *cluster.Status {
+	if s := w.session.Load(); s != nil && s.member.Status() != nil {
+		return s.member.Status()
+	}
+	return &cluster.Status{Cluster: w.config.Cluster, Workers: []cluster.WorkerStatus{}, Unwatched: []string{}}
+}
+
+func (w *worker) sharedEvidence(ctx context.Context, name string) ([]byte, error) {
+	s := w.session.Load()
+	if s == nil || s.evidence.Load() == nil {
+		return nil, errors.ErrUnsupported
+	}
+	return s.evidence.Load().Get(ctx, name)
 }
 
 // Describe implements cluster.Handler.
 func (w *worker) Describe() cluster.Worker {
-	r, report := w.run, w.run.watcher.Report()
+	state := w.site.State()
+	report := w.site.Report()
 	if elapsed := time.Since(w.measured); elapsed > 5*time.Second {
-		w.load, w.busy, w.measured = float64(100*(report.Busy-w.busy)/elapsed)/100, report.Busy, time.Now()
+		w.load = float64(100*max(report.Busy-w.busy, 0)/elapsed) / 100
+		w.busy = report.Busy
+		w.measured = time.Now()
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	d := cluster.Worker{
-		Name: r.watcher.Worker, Capacity: cmp.Or(r.Capacity, camerasPerThread*r.own.recogniser.Threads), Load: w.load,
-		Fault: w.fault, Troubled: map[string]string{},
+		Name: w.site.Worker(), Capacity: cmp.Or(w.site.options.Capacity, camerasPerThread*state.Engine.Lanes), Load: w.load,
+		Console: state.ConsoleURL, Fault: state.share.refusal, Troubled: map[string]string{},
 	}
-	if r.outputs.Web != nil {
-		d.Console = r.outputs.Web.URL
-	}
-	for name, s := range report.Cameras {
-		if s.State != event.Online {
-			d.Troubled[name] = s.Reason
+	for name, h := range report.Cameras {
+		if h.State != event.Online {
+			d.Troubled[name] = h.Reason
 		}
 	}
 	return d
 }
 
-// Watch implements cluster.Handler.
+// Configure implements cluster.Handler.
+func (w *worker) Configure(c cluster.Config) (cameras []string, ok bool) {
+	files, fetchErr := w.fetch(c)
+	if err := w.site.request(w.life, func() { w.site.setShared(c, files, fetchErr) }); err != nil {
+		return nil, false
+	}
+	state := w.site.State()
+	for _, camera := range state.Config.Cameras {
+		cameras = append(cameras, camera.Name)
+	}
+	return cameras, state.share.refusal == ""
+}
+
+func (w *worker) fetch(c cluster.Config) (*sharedFiles, error) {
+	files := &sharedFiles{text: c.Text, taught: map[string]string{}}
+	for name, sum := range c.Taught {
+		path, err := w.session.Load().Fetch(w.life, sum, filepath.Join(w.site.State().DataDir, "taught"))
+		if err != nil {
+			return nil, err
+		}
+		files.taught[name] = path
+	}
+	return files, nil
+}
+
+// Watch implements cluster.Handler. If the worker is leaving, the owner has stopped its cameras already.
 func (w *worker) Watch(cameras []string) {
-	r := w.run
-	r.changing.Lock()
-	defer r.changing.Unlock()
-	r.mu.Lock()
-	before, p := w.cameras, r.active
-	w.cameras = cameras
-	r.mu.Unlock()
-	r.Log.Info("this worker's share has changed", "cameras", len(cameras))
-	r.watcher.Apply(p.recogniser, r.share(p.Config), event.ReasonHandover)
+	before := w.site.State().share
+	if err := w.site.request(w.life, func() { w.site.setAssigned(cameras) }); err != nil {
+		return
+	}
 	for _, camera := range cameras {
-		if _, had := slices.BinarySearch(before, camera); !had {
+		if !before.assigned(camera) {
 			w.retake(camera)
 		}
 	}

@@ -12,11 +12,12 @@ import (
 
 	"tubelet/infer/cachefile"
 	"tubelet/infer/temporal"
+	"tubelet/score"
 )
 
 const (
 	// featureVersion rises with any change to how features are computed.
-	featureVersion = 6
+	featureVersion = 7
 	// unused is how long features are kept after they were last needed.
 	unused = 30 * 24 * time.Hour
 )
@@ -36,12 +37,12 @@ func openCache(dir string) cache {
 
 // entry is a file's content. Clips share frames, which gob would repeat.
 type entry struct {
-	Moments []moment // without their frames
+	Moments []score.Moment // without their frames
 	Frames  []*temporal.Frame
-	Uses    [][]int // of each sight in turn
+	Uses    [][]int // of each sighting in turn
 }
 
-func (c cache) get(key string, compute func() ([]moment, error)) ([]moment, error) {
+func (c cache) get(key string, compute func() ([]score.Moment, error)) ([]score.Moment, error) {
 	path := filepath.Join(string(c), fmt.Sprintf("%d-%.16x", featureVersion, sha256.Sum256([]byte(key))))
 	var e entry
 	if gob.NewDecoder(bytes.NewReader(cachefile.Read(path))).Decode(&e) == nil {
@@ -56,30 +57,30 @@ func (c cache) get(key string, compute func() ([]moment, error)) ([]moment, erro
 	return moments, err
 }
 
-func split(moments []moment) (e entry) {
+func split(moments []score.Moment) (e entry) {
 	places := map[*temporal.Frame]int{}
 	for _, m := range moments {
-		m.Views = slices.Clone(m.Views)
-		for i, v := range m.Views {
+		m.Sightings = slices.Clone(m.Sightings)
+		for i, v := range m.Sightings {
 			var uses []int
-			for _, f := range v.Clip.Frames {
+			for _, f := range v.Observation.Frames {
 				if _, known := places[f]; !known {
 					places[f], e.Frames = len(e.Frames), append(e.Frames, f)
 				}
 				uses = append(uses, places[f])
 			}
-			m.Views[i].Clip.Frames, e.Uses = nil, append(e.Uses, uses)
+			m.Sightings[i].Observation.Frames, e.Uses = nil, append(e.Uses, uses)
 		}
 		e.Moments = append(e.Moments, m)
 	}
 	return e
 }
 
-func (e entry) join() []moment {
+func (e entry) join() []score.Moment {
 	for _, m := range e.Moments {
-		for i := range m.Views {
+		for i := range m.Sightings {
 			for _, place := range e.Uses[0] {
-				m.Views[i].Clip.Frames = append(m.Views[i].Clip.Frames, e.Frames[place])
+				m.Sightings[i].Observation.Frames = append(m.Sightings[i].Observation.Frames, e.Frames[place])
 			}
 			e.Uses = e.Uses[1:]
 		}

@@ -5,16 +5,16 @@ import (
 	"errors"
 
 	"tubelet/infer/action"
+	"tubelet/infer/models"
 	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
 	"tubelet/internal/eval"
-	"tubelet/smooth"
-	"tubelet/video"
+	"tubelet/score"
 )
 
 type teacher struct {
 	Lesson
-	encoder  taught.Encoder
+	model    models.Model
 	postures [][]float32
 	actions  []string
 }
@@ -43,7 +43,7 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 			return nil, err
 		}
 	}
-	m = &taught.Model{Encoder: f.encoder, Postures: f.postures}
+	m = &taught.Model{Encoder: score.Encoder(f.model, f.Config.Clip.Length), Postures: f.postures}
 	if m.Learner, err = f.train(ctx, a, f.narrowed[finder]); err != nil {
 		return nil, err
 	}
@@ -61,18 +61,21 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 	return m, nil
 }
 
-// score plays a take to a model as tubelet run would.
-func score(m *taught.Model, t take) eval.Video {
-	v, followers := eval.Video{Video: t.Video}, map[video.Crop]*action.Follower{}
+// watchlist has all of a taught model's actions.
+func (t teacher) watchlist(m *taught.Model) (*score.Watchlist, error) {
+	var actions []action.Action
+	for class, a := range m.Actions {
+		actions = append(actions, action.Action{Name: a.Name, Taught: m, Class: class})
+	}
+	return score.NewWatchlist(t.model, m.Encoder.Length, actions)
+}
+
+// scores plays a take to the scorer of tubelet run.
+func (t take) scores(w *score.Watchlist) eval.Video {
+	v := eval.Video{Video: t.Video}
+	scorer := w.NewScorer()
 	for _, moment := range t.moments {
-		clip := smooth.Clip{Start: moment.Start, End: moment.End, Cut: moment.Cut}
-		for _, s := range moment.Views {
-			if followers[s.Crop] == nil || moment.Cut {
-				followers[s.Crop] = action.Follow(m)
-			}
-			clip.Views = append(clip.Views, smooth.View{Crop: s.Crop, Scores: followers[s.Crop].Score(moment.End, s.Clip)})
-		}
-		v.Clips = append(v.Clips, clip)
+		v.Clips = append(v.Clips, scorer.ScoreMoment(moment))
 	}
 	return v
 }

@@ -37,16 +37,19 @@ func (t teacher) bags(recordings []*recording) (bags []bag) {
 			}
 			occurrences := slices.Repeat([]bag{{class: slices.Index(t.actions, r.Action)}}, len(spans))
 			for _, m := range take.moments {
-				for v := range m.Views {
+				for v := range m.Sightings {
+					if m.Sightings[v].Covered {
+						continue
+					}
 					apart := true
 					for i, s := range spans {
 						shared := min(m.End, s.End) - max(m.Start, s.Start)
 						if apart = apart && shared < 0; 2*shared >= min(m.End-m.Start, s.End-s.Start) {
-							occurrences[i].clips = append(occurrences[i].clips, &m.Views[v].Clip)
+							occurrences[i].clips = append(occurrences[i].clips, &m.Sightings[v].Observation)
 						}
 					}
 					if apart {
-						ordinary.clips = append(ordinary.clips, &m.Views[v].Clip)
+						ordinary.clips = append(ordinary.clips, &m.Sightings[v].Observation)
 					}
 				}
 			}

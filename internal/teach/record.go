@@ -13,12 +13,14 @@ import (
 
 	"tubelet/decode"
 	"tubelet/infer"
+	"tubelet/infer/cachefile"
 	"tubelet/infer/temporal"
 	"tubelet/ingest/ffmpeg"
 	"tubelet/internal/batch"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
+	"tubelet/score"
 	"tubelet/video"
+	"tubelet/watch"
 )
 
 // By default, variations are added while all the footage stays within enough.
@@ -36,38 +38,29 @@ func (r *recording) length() time.Duration { return r.takes[0].moments[len(r.tak
 // take is one playing of a video, with its spans in the take's own time.
 type take struct {
 	dataset.Video
-	moments []moment
-}
-
-// moment is one clip.
-type moment struct {
-	Start, End time.Duration
-	Cut        bool
-	Views      []sight
-}
-
-// sight is a clip through one crop.
-type sight struct {
-	Crop video.Crop
-	Clip temporal.Observation
+	moments []score.Moment // without their readings
 }
 
 // record gets the features of every video that can be read.
-func (l Lesson) record(ctx context.Context, r *pipeline.Recogniser, needs temporal.Needs) ([]*recording, error) {
-	player, cache := r.Player(ctx, l.Config, l.Camera), openCache(cmp.Or(l.Cache, filepath.Join(pipeline.CacheDir(l.Config), "features")))
-	setting := fmt.Sprint(r.Encoder, r.Clipping(l.Config, l.Camera), needs, l.Camera.Rotate, l.Camera.Aspect, l.Config.Granularity, l.Config.Precision)
+func (l Lesson) record(ctx context.Context, p *watch.Pipeline, needs temporal.Needs) ([]*recording, error) {
+	cache := openCache(cmp.Or(l.Cache, filepath.Join(cachefile.Dir(l.Config.Data), "features")))
+	setting := fmt.Sprint(score.Encoder(p.Engine.Model, p.Camera.Length), p.Clipping, needs, l.Camera.Rotate, l.Camera.Aspect, l.Config.Granularity, l.Config.Precision)
 	play := func(v *recording, n int) error {
-		t, source, key := take{Video: v.Video}, pipeline.FileDecoder(ctx, v.Path), fmt.Sprint(setting, v.content)
+		t := take{Video: v.Video}
+		source := watch.FileDecoder(v.Path)
+		key := fmt.Sprint(setting, v.content)
 		if n > 0 {
 			variation := vary(binary.LittleEndian.Uint64(v.content[:]), n, l.framing(v))
 			t.Spans, key = nil, fmt.Sprint(key, variation)
 			for _, s := range v.Spans {
 				t.Spans = append(t.Spans, dataset.Span{Start: variation.time(s.Start), End: variation.time(s.End)})
 			}
-			source = func(o decode.Options, out chan<- video.Frame) error { return variation.decode(ctx, v.Path, o, out) }
+			source = func(ctx context.Context, o decode.Options, out chan<- video.Frame) error {
+				return variation.decode(ctx, v.Path, o, out)
+			}
 		}
 		var err error
-		t.moments, err = cache.get(key, func() ([]moment, error) { return observe(ctx, player, source, needs) })
+		t.moments, err = cache.get(key, func() ([]score.Moment, error) { return observe(ctx, p, source, needs) })
 		v.takes = append(v.takes, t)
 		return err
 	}
@@ -128,18 +121,12 @@ func hashFile(path string) (sum [sha256.Size]byte, err error) {
 	return [sha256.Size]byte(hash.Sum(nil)), err
 }
 
-func observe(ctx context.Context, p pipeline.Player, source pipeline.Decoder, needs temporal.Needs) (moments []moment, err error) {
-	var observers map[*video.Crop]*temporal.Observer
+func observe(ctx context.Context, p *watch.Pipeline, source watch.Decoder, needs temporal.Needs) (moments []score.Moment, err error) {
+	observer := score.Observer{Needs: &needs}
 	err = p.Play(ctx, source, func(r infer.Result) {
-		m, last := moment{Start: r.Clip.Frames[0].Time, End: r.Clip.Last().Time, Cut: r.Clip.Cut}, observers
-		observers = map[*video.Crop]*temporal.Observer{}
-		for i, v := range r.Clip.Views {
-			if observers[v.Crop] = last[v.Crop]; observers[v.Crop] == nil {
-				observers[v.Crop] = &temporal.Observer{Needs: needs}
-			}
-			if !v.Covered {
-				m.Views = append(m.Views, sight{*v.Crop, observers[v.Crop].Observe(v, r.Readings[i])})
-			}
+		m := observer.Observe(r)
+		for i := range m.Sightings {
+			m.Sightings[i].Reading = infer.Reading{} // it is large, and taught actions do not use it
 		}
 		moments = append(moments, m)
 	})

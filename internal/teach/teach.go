@@ -13,8 +13,9 @@ import (
 	"tubelet/infer/temporal"
 	"tubelet/internal/config"
 	"tubelet/internal/dataset"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/setup"
 	"tubelet/internal/wholefile"
+	"tubelet/watch"
 )
 
 const (
@@ -95,13 +96,22 @@ func (l Lesson) checkLabels(videos []dataset.Video) error {
 func (l Lesson) say(text string) { _, _ = fmt.Fprintln(l.Log, text) }
 
 // Teach writes the file.
-func (l Lesson) Teach(ctx context.Context, r *pipeline.Recogniser) (Result, error) {
+func (l Lesson) Teach(ctx context.Context, engine *watch.Engine) (Result, error) {
 	var needs temporal.Needs
 	for _, a := range l.candidates() {
 		needs = needs.With(a.Needs)
 	}
-	needs.Actor, r.Flow = true, needs.Flow
-	recordings, err := l.record(ctx, r, needs)
+	needs.Actor = true
+	postures, err := engine.Model.Postures()
+	if err != nil {
+		return Result{}, err
+	}
+	pipeline, err := engine.NewPipeline(setup.Camera(l.Config, l.Camera))
+	if err != nil {
+		return Result{}, err
+	}
+	pipeline.Clipping.Flow = needs.Flow
+	recordings, err := l.record(ctx, pipeline, needs)
 	if err != nil {
 		return Result{}, err
 	}
@@ -116,7 +126,7 @@ func (l Lesson) Teach(ctx context.Context, r *pipeline.Recogniser) (Result, erro
 		l.say("With no folder called none, most things that move will be taken for one of the actions.")
 	}
 
-	t := teacher{Lesson: l, encoder: r.Encoder, postures: r.Postures, actions: dataset.Actions(videos)}
+	t := teacher{Lesson: l, model: engine.Model, postures: postures, actions: dataset.Actions(videos)}
 	result, model, err := t.choose(ctx, recordings)
 	if err != nil {
 		return result, err

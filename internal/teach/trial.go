@@ -6,24 +6,22 @@ import (
 	"strings"
 
 	"tubelet/infer/action"
-	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
-	"tubelet/internal/dataset"
 	"tubelet/internal/eval"
-	"tubelet/internal/pipeline"
-	"tubelet/smooth"
+	"tubelet/score"
 )
 
 // scored is videos that were held out, and their variations.
-type scored struct{ plain, varied []eval.Video }
+type scored struct {
+	plain, varied []eval.Video
+	watchlist     *score.Watchlist // of any fold, as they differ only in their weights
+}
 
 // trial picks thresholds with the variations too, as they are more like other cameras.
 func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
 	videos := s.plain
 	slices.SortFunc(videos, func(a, b eval.Video) int { return strings.Compare(a.Name, b.Name) })
-	setup := eval.Setup{Names: t.actions, Hop: t.Config.Clip.Hop}
-	rule := pipeline.DefaultRule(action.Action{Taught: &taught.Model{Learner: &temporal.Learner{Architecture: a}, Actions: []taught.Action{{}}}})
-	setup.Rules = slices.Repeat([]smooth.Rule{rule}, len(t.actions))
+	setup := eval.Setup{Names: t.actions, Rules: slices.Clone(s.watchlist.Rules), Hop: t.Config.Clip.Hop}
 	trial := Trial{Temporal: a.Name, Thresholds: map[string]float32{}}
 	all, takes := slices.Concat(videos, s.varied), map[string][]eval.Video{}
 	for _, v := range all {
@@ -43,7 +41,7 @@ func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
 			trial.losses[i] += setup.Loss(take) / float64(len(takes[v.Name]))
 		}
 		trial.Loss += trial.losses[i] / float64(len(videos))
-		if t.named(v) == v.Action {
+		if named(s.watchlist, v) == v.Action {
 			trial.Named++
 		}
 	}
@@ -51,16 +49,9 @@ func (t teacher) trial(a *temporal.Architecture, s scored) Trial {
 }
 
 // named is the answer of tubelet classify.
-func (t teacher) named(v eval.Video) string {
-	sums := make([]float32, len(t.actions)+1)
-	for _, c := range v.Clips {
-		var total float32
-		for i, score := range c.Highest() {
-			sums[i], total = sums[i]+score, total+score
-		}
-		sums[len(t.actions)] += max(1-total, 0)
-	}
-	return append(slices.Clone(t.actions), dataset.None)[slices.Index(sums, slices.Max(sums))]
+func named(w *score.Watchlist, v eval.Video) string {
+	names := append(w.Names(), action.None)
+	return names[score.Top(w.Classify(v.Clips))[0]]
 }
 
 // safest takes the threshold with the fewest misses and false alarms at it and near it, so that it

@@ -29,10 +29,14 @@ func (t teacher) choose(ctx context.Context, recordings []*recording) (Result, *
 				return nil, err
 			}
 			var s scored
+			s.watchlist, err = t.watchlist(m)
+			if err != nil {
+				return nil, err
+			}
 			for _, r := range out {
-				s.plain = append(s.plain, score(m, r.takes[0]))
+				s.plain = append(s.plain, r.takes[0].scores(s.watchlist))
 				for _, take := range r.takes[1:] {
-					s.varied = append(s.varied, score(m, take))
+					s.varied = append(s.varied, take.scores(s.watchlist))
 				}
 			}
 			fold = append(fold, s)
@@ -44,7 +48,7 @@ func (t teacher) choose(ctx context.Context, recordings []*recording) (Result, *
 			return Result{}, nil, err
 		}
 		for i, s := range fold {
-			heldOut[i] = scored{append(heldOut[i].plain, s.plain...), append(heldOut[i].varied, s.varied...)}
+			heldOut[i] = scored{append(heldOut[i].plain, s.plain...), append(heldOut[i].varied, s.varied...), s.watchlist}
 		}
 	}
 	if ctx.Err() != nil {

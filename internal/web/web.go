@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"tubelet/internal/loopback"
 )
 
 // Options sets up a server.
@@ -35,7 +36,7 @@ type Server struct {
 
 // Listen claims an address.
 func Listen(address string, o Options) (*Server, error) {
-	if o.Token == "" && !isLoopback(address) {
+	if o.Token == "" && !loopback.Is(address) {
 		return nil, fmt.Errorf("listening on %s needs a token; set web.token, or use a loopback address", address)
 	}
 	l, err := net.Listen("tcp", address)
@@ -55,11 +56,6 @@ func Listen(address string, o Options) (*Server, error) {
 	return s, nil
 }
 
-func isLoopback(address string) bool {
-	host := (&url.URL{Host: address}).Hostname()
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
-}
-
 // EvidenceURL is the link to a file of evidence.
 func (s *Server) EvidenceURL(name string) string { return s.URL + "/evidence/" + name }
 
@@ -76,7 +72,7 @@ func (s *Server) guard(w http.ResponseWriter, r *http.Request) {
 		given = password
 	}
 	switch handler := s.handler.Load(); {
-	case s.token == "" && !isLoopback(r.Host): // a web page whose own name resolves to this machine
+	case s.token == "" && !loopback.Is(r.Host): // a web page whose own name resolves to this machine
 		http.Error(w, "Use a loopback address, or set web.token.", http.StatusForbidden)
 	case s.foreign(r):
 		http.Error(w, "Other sites may not use this one.", http.StatusForbidden)

@@ -7,11 +7,11 @@ import (
 	"context"
 	"errors"
 
-	"tubelet/internal/pipeline"
+	"tubelet/internal/site"
 )
 
 // Built says whether Show works.
 const Built = false
 
 // Show fails.
-func Show(context.Context, string, *pipeline.Watcher, string) error { return errors.ErrUnsupported }
+func Show(context.Context, string, func() *site.Camera) error { return errors.ErrUnsupported }

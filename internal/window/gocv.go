@@ -19,7 +19,8 @@ import (
 
 	"tubelet/event"
 	"tubelet/internal/annotate"
-	"tubelet/internal/pipeline"
+	"tubelet/internal/sink"
+	"tubelet/internal/site"
 )
 
 // Built says whether Show works.
@@ -30,8 +31,8 @@ func init() { runtime.LockOSThread() }
 
 const escape = 27
 
-// Show gives a webcam or a file to a watcher's camera, and draws what that sees, until ctx ends or the window is closed.
-func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string) error {
+// Show gives a webcam or a file to a site's camera, which an edit may replace, and draws what that sees, until ctx ends or the window is closed.
+func Show(ctx context.Context, source string, camera func() *site.Camera) error {
 	if runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return errors.New("there is no desktop to open a window on; leave --window out")
 	}
@@ -64,10 +65,10 @@ func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string
 			window.ResizeWindow(frame.Cols(), frame.Rows())
 		}
 		jpeg, err := gocv.IMEncode(gocv.JPEGFileExt, frame)
-		if err = errors.Join(err, w.Push(camera, jpeg)); err != nil {
+		if err = errors.Join(err, camera().Push(jpeg)); err != nil {
 			return err
 		}
-		draw(window, frame, painter, w.Sight(camera))
+		draw(window, frame, painter, camera().Preview.Sight())
 		key, there := window.WaitKey(1), window.GetWindowProperty(gocv.WindowPropertyAutosize) >= 0
 		if key == escape || key == 'q' || shown && !there {
 			break
@@ -77,7 +78,7 @@ func Show(ctx context.Context, source string, w *pipeline.Watcher, camera string
 	return nil
 }
 
-func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight pipeline.Sight) {
+func draw(window *gocv.Window, frame gocv.Mat, painter *annotate.Painter, sight sink.Sight) {
 	var labels []annotate.Label
 	for _, s := range sight.Scores {
 		open := slices.ContainsFunc(sight.Open, func(e event.Event) bool { return e.Action == s.Action })
