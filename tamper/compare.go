@@ -31,39 +31,64 @@ type comparison struct {
 func compare(usual, now *view) comparison {
 	pairs := appendPairs(make([]pair, 0, maxBlocks), usual, now)
 	usualNoise, nowNoise := noiseFloors(pairs)
-	sharpness := make([]float32, 0, maxBlocks)
+	kept := make([]pair, 0, maxBlocks)
 	var c comparison
 	var usualTotal, nowTotal block
 	for _, p := range pairs {
-		aboveNoise := p.usual.fine > 2*usualNoise
-		p.usual.fine = max(p.usual.fine-usualNoise, 0)
-		p.now.fine = max(p.now.fine-nowNoise, 0)
-		usualTotal.fine += p.usual.fine
-		usualTotal.coarse += p.usual.coarse
-		nowTotal.fine += p.now.fine
-		nowTotal.coarse += p.now.coarse
-
+		usualTotal.add(p.usual.without(usualNoise))
+		nowTotal.add(p.now.without(nowNoise))
 		if !p.usual.hasDetail() || p.steadiness < minSteadiness || p.permanence < minPermanence {
 			continue
 		}
 		c.landmarks++
-		if p.agreement < minAgreement {
-			c.lost++
-			if !p.now.hasDetail() || p.now.detail < wipedDetail*p.usual.detail {
-				c.wiped++
-			}
-		} else if aboveNoise {
-			sharpness = append(sharpness, p.now.sharpness()/p.usual.sharpness())
+		if p.agreement >= minAgreement {
+			kept = append(kept, p)
+			continue
+		}
+		c.lost++
+		if !p.now.hasDetail() || p.now.detail < wipedDetail*p.usual.detail {
+			c.wiped++
 		}
 	}
 	if c.landmarks > 0 {
 		c.lost /= float32(c.landmarks)
 		c.wiped /= float32(c.landmarks)
 	}
-	c.sharpness = quantile(sharpness, 0.5, 1)
+	c.sharpness = medianSharpness(kept, usualNoise, nowNoise)
 	c.overallSharpness = nowTotal.sharpness() / usualTotal.sharpness()
 	c.overallContrast = nowTotal.coarse / (usualTotal.coarse + tinyEnergy)
 	return c
+}
+
+// medianSharpness is the median ratio of sharpness, over the landmarks whose fine energy is the scene's own.
+func medianSharpness(landmarks []pair, usualNoise, nowNoise float32) float32 {
+	ratios := make([]float32, 0, maxBlocks)
+	for _, p := range landmarks {
+		if p.usual.fine > 2*usualNoise {
+			ratios = append(ratios, p.now.without(nowNoise).sharpness()/p.usual.without(usualNoise).sharpness())
+		}
+	}
+	if len(ratios) >= minLandmarks {
+		return quantile(ratios, 0.5, 1)
+	}
+	// A scene that is textured all over has no plain block, so its noise floor is really texture.
+	for _, p := range landmarks {
+		if p.usual.detail > p.usual.fine/2 {
+			ratios = append(ratios, p.now.sharpness()/p.usual.sharpness())
+		}
+	}
+	return quantile(ratios, 0.5, 1)
+}
+
+// without takes noise off the fine energy.
+func (b block) without(noise float32) block {
+	b.fine = max(b.fine-noise, 0)
+	return b
+}
+
+func (b *block) add(o block) {
+	b.fine += o.fine
+	b.coarse += o.coarse
 }
 
 func (b block) sharpness() float32 {

@@ -179,6 +179,22 @@ func TestHarmlessChangesAreNotReported(t *testing.T) {
 	}
 }
 
+func TestDaylightAfterANoisyNight(t *testing.T) {
+	for _, gain := range []float64{0.1, 0.3, 1} {
+		var c camera
+		c.expect(t, noisy(home.dimmed(gain), 8), 30)
+		c.expect(t, noisy(home, 1), 30)
+	}
+}
+
+func TestBlurOfASceneThatIsTexturedAllOver(t *testing.T) {
+	tiles := home.with(func(x, y, _ float64) float64 { return 128 + 40*noiseTable[int(x*45)+45*int(y*25)] })
+	var c camera
+	c.expect(t, live(tiles), 8)
+	c.expect(t, live(tiles.dimmed(0.2)), 25)
+	c.expect(t, live(tiles.blurred(3)), 30, tamper.Blurred)
+}
+
 func TestPassersByAreNoPartOfABareScene(t *testing.T) {
 	wall := hand.behind(flat(50), video.Box{0, 0.7, 1, 1})
 	var c camera
