@@ -80,6 +80,15 @@ func (w *Watcher) Update(next *Pipeline) bool {
 	return true
 }
 
+// Inherit carries over how a camera should look from a watcher of it that has ended, so that a change of settings
+// does not pass a camera that is turned away as sound. It is to be called before Run.
+func (w *Watcher) Inherit(old *Watcher) {
+	now, before := w.Pipeline().Camera, old.Pipeline().Camera
+	if now.Source.URL == before.Source.URL && now.Rotate == before.Rotate && slices.Equal(now.Ignore, before.Ignore) {
+		w.monitor.detector = old.monitor.detector
+	}
+}
+
 // Run watches until a file or ctx ends, and leaves no event open. For a live camera it fails only if trying
 // again cannot help. It may be called once.
 func (w *Watcher) Run(ctx context.Context) error {

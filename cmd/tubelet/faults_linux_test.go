@@ -10,6 +10,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // cable is a proxy in front of a camera or a broker, which can be cut or can go silent.
@@ -18,6 +21,7 @@ type cable struct {
 	delay sync.RWMutex // while it is locked, what is sent either way waits
 
 	mu           sync.Mutex
+	target       string
 	cut, stalled bool
 	conns        map[net.Conn]bool // false once it has stalled, which a connection never recovers from
 }
@@ -25,18 +29,21 @@ type cable struct {
 func newCable(t *testing.T, target string) *cable {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	c := &cable{Listener: l, conns: map[net.Conn]bool{}}
+	c := &cable{Listener: l, target: target, conns: map[net.Conn]bool{}}
 	t.Cleanup(func() { _ = l.Close() })
 	go func() {
 		for near, err := l.Accept(); err == nil; near, err = l.Accept() {
-			go c.carry(near, target)
+			go c.carry(near)
 		}
 	}()
 	return c
 }
 
-func (c *cable) carry(near net.Conn, target string) {
+func (c *cable) carry(near net.Conn) {
 	defer func() { _ = near.Close() }()
+	c.mu.Lock()
+	target := c.target
+	c.mu.Unlock()
 	far, err := net.Dial("tcp", target)
 	if err != nil {
 		return
@@ -96,6 +103,47 @@ func (c *cable) set(cut, stalled bool) {
 			c.conns[conn] = false
 		}
 	}
+}
+
+// plug moves the far end, which drops the connections.
+func (c *cable) plug(target string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.target = target
+	for conn := range c.conns {
+		_ = conn.Close()
+	}
+}
+
+// fillDisk makes each of a program's writes to a file fail, until the function that it returns is called.
+func fillDisk(t *testing.T, r *running) (free func()) {
+	var usual unix.Rlimit
+	must(t, unix.Prlimit(r.Process.Pid, unix.RLIMIT_FSIZE, nil, &usual))
+	must(t, unix.Prlimit(r.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Max: usual.Max}, nil))
+	return func() { must(t, unix.Prlimit(r.Process.Pid, unix.RLIMIT_FSIZE, &usual, nil)) }
+}
+
+// stopReading leaves a program's standard output (1) or log (2) unread, until the function that it returns is called.
+// The pipe is filled first, as the program would take long to do that.
+func stopReading(t *testing.T, r *running, fd int) (resume func()) {
+	hold := &r.out.hold
+	if fd == 2 {
+		hold = &r.log.hold
+	}
+	hold.Lock()
+	resume = sync.OnceFunc(hold.Unlock)
+	t.Cleanup(resume)
+	pipe, err := unix.Open(fmt.Sprintf("/proc/%d/fd/%d", r.Process.Pid, fd), unix.O_WRONLY|unix.O_NONBLOCK, 0)
+	must(t, err)
+	defer unix.Close(pipe) //nolint:errcheck // a pipe
+	blank := []byte(strings.Repeat(" ", 63) + "\n")
+	for range 3 { // the reader takes one more gulp
+		for err = nil; err == nil; {
+			_, err = unix.Write(pipe, blank)
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return resume
 }
 
 func children(pid int) (pids []int) {

@@ -83,11 +83,14 @@ func lines[T any](t *testing.T, args ...string) (values []T) {
 
 // transcript is a program's output so far.
 type transcript struct {
+	hold sync.RWMutex // while it is locked, nothing is read from the program
 	mu   sync.Mutex
 	text strings.Builder
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
+	t.hold.RLock()
+	defer t.hold.RUnlock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.text.Write(p)
@@ -165,6 +168,36 @@ func colours(t *testing.T, from, to, length int) string {
 	must(t, testcam.Make(path, fmt.Sprintf(
 		"-f lavfi -i color=gray:s=320x180:r=15:d=%d,drawbox=c=red:t=fill:enable='between(t,%d,%d)' -pix_fmt yuv420p -g 15 -bf 0", length, from, to)))
 	return path
+}
+
+// room makes 12 s of a still scene with a sensor's noise, as a sound camera gives, and then applies some filters.
+func room(t *testing.T, filters string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "room.mp4")
+	must(t, testcam.Make(path, "-f lavfi -i testsrc2=s=320x180:r=15:d=0.06,hue=s=0,gblur=sigma=0.7,noise=c0s=8,tpad=stop_mode=clone:stop=179,"+
+		filters+" -preset veryfast -pix_fmt yuv420p -g 15 -bf 0"))
+	return path
+}
+
+const (
+	sensorNoise = "noise=c0s=3:c0f=t"
+	redAtFirst  = "drawbox=c=red:t=fill:enable='lt(t,4)'," + sensorNoise
+)
+
+func serve(t *testing.T, video string, o testcam.Options) *testcam.Server {
+	t.Helper()
+	camera, err := testcam.Start(video, o)
+	must(t, err)
+	t.Cleanup(camera.Close)
+	return camera
+}
+
+func mosquitto(t *testing.T, address string) {
+	t.Helper()
+	_, port, _ := net.SplitHostPort(address)
+	broker := exec.CommandContext(t.Context(), "/usr/sbin/mosquitto", "-c", write(t, "mosquitto.conf", "listener "+port+" 127.0.0.1\nallow_anonymous true\n"))
+	must(t, broker.Start())
+	t.Cleanup(func() { _ = broker.Wait() })
 }
 
 func freeAddress(t *testing.T) string {

@@ -3,9 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,7 +79,6 @@ func TestAChangedFileDisturbsOnlyWhatItChanges(t *testing.T) {
 func TestHomeAssistantGetsASensorForEachCameraAndAction(t *testing.T) {
 	t.Parallel()
 	address := freeAddress(t)
-	_, port, _ := net.SplitHostPort(address)
 	config := func(cameras string) string {
 		return fmt.Sprintf("nats: {listen: '127.0.0.1:0'}\nhome_assistant: {url: 'mqtt://%s', name: Home}\nactions: {red: {describe: %s, cooldown: 0s}}\ncameras: {%s}", address, red, cameras)
 	}
@@ -89,9 +86,7 @@ func TestHomeAssistantGetsASensorForEachCameraAndAction(t *testing.T) {
 	file := write(t, "site.yaml", config(hall+fmt.Sprintf(", 'двор/#': {url: 'rtsp://%s/'}", freeAddress(t))))
 	cmd := startLive(t, "--config", file, "--worker", "box") // before the broker is there
 
-	broker := exec.CommandContext(t.Context(), "/usr/sbin/mosquitto", "-c", write(t, "mosquitto.conf", "listener "+port+" 127.0.0.1\nallow_anonymous true\n"))
-	must(t, broker.Start())
-	t.Cleanup(func() { _ = broker.Wait() })
+	mosquitto(t, address)
 	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker(address))
 	eventually(t, func() bool { token := client.Connect(); return token.Wait() && token.Error() == nil }, cmd.log.String)
 	defer client.Disconnect(0)

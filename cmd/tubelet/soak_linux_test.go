@@ -32,9 +32,17 @@ const soakCameras = 16
 // soak is a site under faults. One goroutine makes them, mends them and watches.
 type soak struct {
 	*testing.T
-	random *rand.Rand
-	args   []string
-	web    string
+	random       *rand.Rand
+	args         []string
+	web          string
+	config, data string
+
+	sound                string // the address of the cameras' server
+	blinded              []blindServer
+	hookCable, mqttCable *cable
+	hook                 string
+	inbox                *inbox
+	reloads              int
 
 	cameras     []*cable
 	brokerCable *cable
@@ -43,11 +51,15 @@ type soak struct {
 	program     *running
 	printed     string // by all programs that have ended
 
-	mends    map[string]mend // by what is broken
-	returned []time.Time     // when each camera was last free of faults, until it is watched again
-	clips    []int
-	slowest  time.Duration
-	faults   map[string]int
+	mends         map[string]mend   // by what is broken
+	returned      []time.Time       // when each camera was last free of faults, until it is watched again
+	judged        []time.Time       // when each was last judged or reported
+	blindings     map[int]*blinding // by camera
+	slowestReport time.Duration
+	deck          []fault // those still to be dealt in this round
+	clips         []int
+	slowest       time.Duration
+	faults        map[string]int
 }
 
 type mend struct {
@@ -64,9 +76,11 @@ func TestSoak(t *testing.T) {
 	pace := min(max(*soakFor/700, time.Second), 5*time.Second)
 	s.torment(*soakFor/3, pace, true)
 	before := s.settle()
+	s.inbox.clear()
 	s.torment(*soakFor-*soakFor/3, pace, false)
 	after := s.settle()
-	t.Logf("faults %v; slowest return %v; usage %+v, then %+v", s.faults, s.slowest.Round(100*time.Millisecond), before, after)
+	t.Logf("faults %v; slowest return %v; slowest outage of a blinded camera %v; usage %+v, then %+v",
+		s.faults, s.slowest.Round(100*time.Millisecond), s.slowestReport.Round(100*time.Millisecond), before, after)
 	// A clip that is being written holds a goroutine and a file.
 	if after.Children != soakCameras || after.Goroutines > before.Goroutines+soakCameras+4 ||
 		after.Descriptors > before.Descriptors+soakCameras+4 || 4*after.MemoryMB > 5*before.MemoryMB {
@@ -78,12 +92,11 @@ func TestSoak(t *testing.T) {
 }
 
 func newSoak(t *testing.T) *soak {
-	camera, err := testcam.Start(colours(t, 0, 4, 12), testcam.Options{})
-	must(t, err)
-	t.Cleanup(camera.Close)
 	s := &soak{
 		T: t, random: rand.New(rand.NewPCG(*soakSeed, 0)), web: freeAddress(t), mends: map[string]mend{}, faults: map[string]int{},
 		returned: make([]time.Time, soakCameras), clips: make([]int, soakCameras),
+		judged: make([]time.Time, soakCameras), blindings: map[int]*blinding{}, config: write(t, "soak.yaml", ""), data: t.TempDir(),
+		sound: addressOf(serve(t, room(t, redAtFirst), testcam.Options{})), blinded: blindServers(t),
 		options: server.Options{Host: "127.0.0.1", Port: -1, JetStream: true, StoreDir: t.TempDir(), NoSigs: true},
 	}
 	s.startBroker()
@@ -100,12 +113,16 @@ func newSoak(t *testing.T) *soak {
 	})
 	must(t, err)
 
-	config := fmt.Sprintf("actions: {red: {describe: %s, cooldown: 1s}}\nevidence: {max_bytes: 4MiB}\ncameras:\n", red)
-	for n := range soakCameras {
-		s.cameras = append(s.cameras, newCable(t, fmt.Sprint("127.0.0.1:", camera.Port())))
-		config += fmt.Sprintf("  c%d: {url: 'rtsp://%s/cam%[1]d'}\n", n, s.cameras[n].Addr())
+	for range soakCameras {
+		s.cameras = append(s.cameras, newCable(t, s.sound))
 	}
-	s.args = []string{"--json", "--config", write(t, "soak.yaml", config), "--data", t.TempDir(), "--nats", s.brokerCable.Addr().String(), "--listen", s.web}
+	s.hook, s.inbox = newInbox(t)
+	s.hookCable = newCable(t, strings.TrimPrefix(s.hook, "http://"))
+	mqtt := freeAddress(t)
+	mosquitto(t, mqtt)
+	s.mqttCable = newCable(t, mqtt)
+	s.save()
+	s.args = []string{"--json", "--config", s.config, "--data", s.data, "--nats", s.brokerCable.Addr().String(), "--listen", s.web}
 	s.startProgram()
 	s.settle()
 	return s
@@ -123,7 +140,7 @@ func (s *soak) startBroker() {
 
 func (s *soak) startProgram() {
 	for n := range soakCameras {
-		s.returned[n], s.clips[n] = time.Now(), 0
+		s.returned[n], s.judged[n], s.clips[n] = time.Now(), time.Now(), 0
 	}
 	s.program = startLive(s.T, s.args...)
 }
@@ -132,15 +149,20 @@ func (s *soak) torment(length, pace time.Duration, kills bool) {
 	for end, n := time.Now().Add(length), 0; time.Now().Before(end); n++ {
 		if kills && n%10 == 5 {
 			s.killProgram()
-		} else {
-			s.breakSomething()
+		} else if !kills && (n < len(s.blinded) || n%8 == 0) {
+			s.blind()
 		}
+		s.breakSomething()
 		s.observe(time.Duration((0.5 + s.random.Float64()) * float64(pace)))
 	}
 }
 
 func (s *soak) killProgram() {
 	s.faults["SIGKILL"]++
+	for _, part := range []string{"stdout", "log", "file", "disk"} { // a crash on a full disk does lose messages
+		s.mend(part)
+	}
+	eventually(s.T, func() bool { return s.report().Disk == "" }, s.program.log.String)
 	orphans := children(s.program.Process.Pid)
 	must(s.T, s.program.Process.Kill())
 	_ = s.program.Wait()
@@ -151,37 +173,10 @@ func (s *soak) killProgram() {
 	}
 }
 
-func (s *soak) breakSomething() {
-	n, lasting := s.random.IntN(soakCameras), time.Duration(500+s.random.IntN(12000))*time.Millisecond
-	kind := []string{"camera cut", "camera cut", "camera stall", "camera stall", "FFmpeg kill", "FFmpeg hang", "broker restart", "lost acks"}[s.random.IntN(8)]
-	part, _, _ := strings.Cut(kind, " ")
-	if part == "camera" {
-		part = fmt.Sprint("c", n)
-	}
-	if _, broken := s.mends[part]; broken {
-		return
-	}
-	var undo func()
-	switch kind {
-	case "camera cut", "camera stall":
-		s.cameras[n].set(kind == "camera cut", kind == "camera stall")
-		undo = func() { s.cameras[n].set(false, false) }
-	case "FFmpeg kill", "FFmpeg hang":
-		pids := children(s.program.Process.Pid)
-		if len(pids) == 0 {
-			return
-		}
-		_ = syscall.Kill(pids[n%len(pids)], map[bool]syscall.Signal{true: syscall.SIGKILL, false: syscall.SIGSTOP}[kind == "FFmpeg kill"])
-	case "broker restart":
-		s.broker.Shutdown()
-		s.broker.WaitForShutdown()
-		undo = s.startBroker
-	case "lost acks":
-		s.brokerCable.set(false, true)
-		undo = func() { s.brokerCable.set(false, false) }
-	}
-	if s.faults[kind]++; undo != nil {
-		s.mends[part] = mend{time.Now().Add(lasting), undo}
+func (s *soak) mend(part string) {
+	if m, broken := s.mends[part]; broken {
+		m.do()
+		delete(s.mends, part)
 	}
 }
 
@@ -196,11 +191,12 @@ func (s *soak) observe(length time.Duration) {
 	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
 		for part, m := range s.mends {
 			if time.Now().After(m.at) {
-				m.do()
-				delete(s.mends, part)
+				s.mend(part)
 			}
 		}
-		cameras := s.report().Cameras
+		report := s.report()
+		cameras := report.Cameras
+		s.checkJudgedOrReported(report)
 		for n := range soakCameras {
 			name := fmt.Sprint("c", n)
 			if _, broken := s.mends[name]; broken || cameras[name].Clips != s.clips[n] {
@@ -217,7 +213,7 @@ func (s *soak) observe(length time.Duration) {
 func (s *soak) settle() usage {
 	calm := func() bool {
 		r := s.report()
-		return len(s.mends) == 0 && r.Healthy() && r.Outbox == 0 &&
+		return len(s.mends) == 0 && r.Config == "" && r.Healthy() && r.Outbox == 0 &&
 			!slices.ContainsFunc(s.returned, func(t time.Time) bool { return time.Since(t) > 1500*time.Millisecond })
 	}
 	var samples []usage
@@ -256,12 +252,16 @@ func (s *soak) audit() {
 		}
 	}
 	for line := range strings.Lines(s.printed + s.program.out.String()) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
 		var e event.Event
 		must(s.T, json.Unmarshal([]byte(line), &e))
 		if !slices.Contains(lives[e.ID], e) {
 			s.Errorf("lost: %s", line)
 		}
 	}
+	s.auditOutages()
 	s.Logf("%d events, ended by %v", len(lives), reasons)
 	if reasons[event.ReasonEnded] == 0 || reasons[event.ReasonCameraLost] == 0 || reasons[event.ReasonRestart] == 0 {
 		s.Error("the faults did not meet any open events")

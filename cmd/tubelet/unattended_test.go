@@ -7,14 +7,12 @@ import (
 	"image/jpeg"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"tubelet/event"
 	"tubelet/internal/check"
@@ -22,19 +20,6 @@ import (
 	"tubelet/internal/testcam"
 	"tubelet/publish"
 )
-
-func webhook(t *testing.T) (string, <-chan notify.Notice) {
-	notices := make(chan notify.Notice, 100)
-	s := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var n notify.Notice
-		if err := json.NewDecoder(r.Body).Decode(&n); err != nil {
-			t.Error(err)
-		}
-		notices <- n
-	}))
-	t.Cleanup(s.Close)
-	return s.URL, notices
-}
 
 func get(t *testing.T, link string) []byte {
 	t.Helper()
@@ -53,7 +38,7 @@ func TestAnAlarmComesWithEvidenceAndNoSecret(t *testing.T) {
 	camera, err := testcam.Start(colours(t, 7, 10, 17), testcam.Options{Once: true, User: "me", Password: password, Faults: testcam.Faults{OneViewer: true}})
 	must(t, err)
 	defer camera.Close()
-	hook, notices := webhook(t)
+	hook, notices := newInbox(t)
 	address, data := freeAddress(t), t.TempDir()
 	config := write(t, "site.yaml", fmt.Sprintf(`
 cameras:
@@ -64,19 +49,7 @@ nats: {listen: %q}
 notify: [{url: %q, outage: 2s}]`, camera.URL(0), write(t, "password", password+"\r\n"), freeAddress(t), red, address, hook))
 	cmd := startLive(t, "--config", config, "--data", data)
 
-	next := func(kind, camera string) notify.Notice {
-		for {
-			select {
-			case n := <-notices:
-				if n.Type == kind && n.Camera == camera {
-					return n
-				}
-			case <-time.After(time.Minute):
-				t.Fatalf("no %s of %s: %s", kind, camera, &cmd.log)
-			}
-		}
-	}
-	outage, event := next("outage", "dead"), next("start", "hall").Event
+	outage, event := notices.await(t, notify.Outage, "dead"), notices.await(t, notify.Start, "hall").Event
 	picture, err := jpeg.Decode(bytes.NewReader(get(t, event.Snapshot)))
 	must(t, err)
 	if r, g, _, _ := picture.At(100, 100).RGBA(); r < 4*g {
@@ -93,7 +66,7 @@ notify: [{url: %q, outage: 2s}]`, camera.URL(0), write(t, "password", password+"
 		t.Errorf("check: %+v", o)
 	}
 
-	next("outage", "hall") // the video is over
+	notices.await(t, notify.Outage, "hall") // the video is over
 	said, err := exec.Command("ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0", event.Clip).Output()
 	var seconds float64
 	if _, scanErr := fmt.Sscan(string(said), &seconds); err != nil || scanErr != nil || seconds < 13 || seconds > 16.5 {
@@ -119,7 +92,7 @@ func TestCheckSaysWhatToFix(t *testing.T) {
 	camera, err := testcam.Start(video, testcam.Options{User: "me", Password: "right"})
 	must(t, err)
 	defer camera.Close()
-	hook, notices := webhook(t)
+	hook, notices := newInbox(t)
 	server := broker(t)
 	config := write(t, "site.yaml", fmt.Sprintf(`
 cameras:
@@ -148,14 +121,15 @@ notify: [{url: %[5]q, actions: [yoga]}, {url: "http://%[2]s/"}]`, camera.URL(0),
 		"FFmpeg": "true", "model": "true", "NATS and the data folder": "true", "no server": "false",
 		"camera good": "true H.264, 320x180", "camera locked": "false the camera refused the user name or password",
 		"camera dead": "false cannot connect", "camera file": "true", "camera broken": "false",
-		"notify 1": "true", "notify 2": "false no answer",
+		"watching good": "true fall to NATS and notify 2; the model's labels to NATS and notify 1 (yoga), 2",
+		"notify 1":      "true", "notify 2": "false no answer",
 	} {
 		if !strings.HasPrefix(got[part], want) {
 			t.Errorf("%s: got %q, want %q", part, got[part], want)
 		}
 	}
 	stored := lines[event.Event](t, "events", "--replay", "--nats", server)
-	if len(stored) != 2 || !stored[0].Test || !stored[1].Test || len(notices) != 1 || !(<-notices).Event.Test {
+	if len(stored) != 2 || !stored[0].Test || !stored[1].Test || len(notices.all()) != 1 || !notices.all()[0].Event.Test {
 		t.Errorf("stored %+v", stored)
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"tubelet/infer/action"
 	"tubelet/infer/kernel"
 	"tubelet/internal/config"
 	"tubelet/internal/notify"
@@ -44,11 +46,16 @@ func routes(plan *setup.Plan, c config.Camera) string {
 	return notify.Abridge(all, "; ")
 }
 
-func recipients(cfg config.Config, camera, action string) string {
+func recipients(cfg config.Config, camera, name string) string {
 	var places []string
 	for i, t := range setup.Targets(cfg) {
-		if t.WantsCamera(camera) && t.WantsAction(action) {
+		labels := slices.DeleteFunc(slices.Clone(t.Actions), func(listed string) bool { return action.Same(listed, action.Fall) || cfg.Defined(listed) >= 0 })
+		switch {
+		case !t.WantsCamera(camera):
+		case t.WantsAction(name):
 			places = append(places, fmt.Sprint(i+1))
+		case name == notify.Labels && len(labels) > 0:
+			places = append(places, fmt.Sprintf("%d (%s)", i+1, strings.Join(labels, ", ")))
 		}
 	}
 	if len(places) == 0 {

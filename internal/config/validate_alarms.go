@@ -47,8 +47,7 @@ func (c Config) validateNotify() error {
 			cameras = slices.DeleteFunc(slices.Clone(cameras), func(camera Camera) bool { return !slices.Contains(n.Cameras, camera.Name) })
 		}
 		for j, name := range n.Cameras {
-			known := slices.ContainsFunc(cameras, func(camera Camera) bool { return camera.Name == name })
-			err = cmp.Or(err, require(known, k.child("cameras").item(j), "unknown %s", mention("camera", name)))
+			err = cmp.Or(err, require(c.HasCamera(name), k.child("cameras").item(j), "unknown %s", mention("camera", name)))
 		}
 		for j, name := range n.Actions {
 			item := k.child("actions").item(j)

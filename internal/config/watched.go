@@ -22,6 +22,11 @@ func (c Config) Watched(camera Camera) (names []string, labels bool) {
 	return names, len(c.Actions) == 0 || c.AlsoDefaults
 }
 
+// HasCamera reports whether a camera has some name.
+func (c Config) HasCamera(name string) bool {
+	return slices.ContainsFunc(c.Cameras, func(camera Camera) bool { return camera.Name == name })
+}
+
 // Defined returns the place of an action among the Actions, or -1.
 func (c Config) Defined(name string) int {
 	return slices.IndexFunc(c.Actions, func(a Action) bool { return SameAction(a.Name, name) })

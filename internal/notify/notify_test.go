@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -238,6 +239,21 @@ func TestATargetThatRefusesIsAtFault(t *testing.T) {
 		synctest.Wait()
 		if faults := n.Faults(); len(faults) != 2 || faults[0] != "" || !strings.Contains(faults[1], "401") {
 			t.Errorf("%q", faults)
+		}
+	})
+}
+
+// The fake clock is before the file's time, so the notice is not too old.
+func TestANoticeThatTheFirstReleaseLeftIsSent(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/notices")); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		net := fakeNetwork(t)
+		start(silent, dir, Target{URL: "http://127.0.0.1:1/hook"}).Close(t.Context())
+		if left, _ := os.ReadDir(dir); len(left) > 0 || !slices.Equal(net.texts, []string{"drop on hall at 2027-01-04 16:58:02"}) {
+			t.Errorf("sent %q, and left %v", net.texts, left)
 		}
 	})
 }

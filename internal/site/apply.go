@@ -68,7 +68,7 @@ func (s *Site) watch(reason event.Reason) {
 		return !setup.Source(c).Live() || cfg.Cluster != "" && !s.share.assigned(c.Name)
 	})
 	for _, name := range s.cameras.set(s.active, wanted, reason) {
-		if !slices.ContainsFunc(cfg.Cameras, func(c config.Camera) bool { return c.Name == name }) {
+		if !cfg.HasCamera(name) {
 			s.publishStatus(event.Status{Camera: name, State: event.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
 		}
 	}

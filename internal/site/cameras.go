@@ -54,14 +54,15 @@ func isClosed(done <-chan struct{}) bool {
 type cameras struct {
 	site  *Site
 	live  map[string]*Camera
-	ended chan struct{} // signals that a source has
+	last  map[string]*Camera // the newest of each name in the configuration, even if it has been stopped
+	ended chan struct{}      // signals that a source has
 
 	filesDone chan struct{} // nil until they are started
 	filesErr  error         // set before that is closed
 }
 
 func newCameras(s *Site) cameras {
-	return cameras{site: s, live: map[string]*Camera{}, ended: make(chan struct{}, 1)}
+	return cameras{site: s, live: map[string]*Camera{}, last: map[string]*Camera{}, ended: make(chan struct{}, 1)}
 }
 
 func (cs *cameras) signalEnd() {
@@ -85,7 +86,7 @@ func (cs *cameras) allEnded() bool {
 func (cs *cameras) set(plan *setup.Plan, wanted []config.Camera, reason event.Reason) (gone []string) {
 	stopping := cs.live
 	cs.live = map[string]*Camera{}
-	var starting []*Camera
+	starting := map[string]*Camera{}
 	for _, settings := range wanted {
 		old := stopping[settings.Name]
 		pictures := browserPictures(settings, old)
@@ -104,12 +105,17 @@ func (cs *cameras) set(plan *setup.Plan, wanted []config.Camera, reason event.Re
 		c := cs.site.newCamera(pipeline)
 		c.pictures = pictures
 		cs.live[settings.Name] = c
-		starting = append(starting, c)
+		starting[settings.Name] = c
 	}
 	stopAll(stopping, reason)
-	for _, c := range starting {
+	for name, c := range starting {
+		if last := cs.last[name]; last != nil && reason == event.ReasonReload {
+			c.Inherit(last.Watcher)
+		}
+		cs.last[name] = c
 		cs.start(c)
 	}
+	maps.DeleteFunc(cs.last, func(name string, _ *Camera) bool { return !plan.Config.HasCamera(name) })
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(stopping)), func(name string) bool { return cs.live[name] != nil })
 }
 
