@@ -175,7 +175,7 @@ func room(t *testing.T, filters string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "room.mp4")
 	must(t, testcam.Make(path, "-f lavfi -i testsrc2=s=320x180:r=15:d=0.06,hue=s=0,gblur=sigma=0.7,noise=c0s=8,tpad=stop_mode=clone:stop=179,"+
-		filters+" -preset veryfast -pix_fmt yuv420p -g 15 -bf 0"))
+		filters+" -preset veryfast -pix_fmt yuv420p -g 15 -sc_threshold 0 -bf 0"))
 	return path
 }
 
