@@ -50,15 +50,16 @@ func (f *feed) allow(extra time.Duration) { f.silence.Reset(f.timeout + extra) }
 func (f *feed) lose() { f.intact = false }
 
 func (f *feed) put(units [][]byte, t time.Duration) {
-	f.allow(0)
 	now := time.Now()
 	if len(f.packets) == 0 {
 		f.drained = now
 	}
 	units, kind := f.stream.inspect(units)
-	switch {
-	case kind == noPicture:
+	if kind == noPicture { // it is no sign of life, or a camera that sends only metadata would stay online
 		return
+	}
+	f.allow(0)
+	switch {
 	case !f.started && kind != keyPicture:
 		f.await(now)
 		return

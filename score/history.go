@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"tubelet/infer/action"
 	"tubelet/infer/taught"
 	"tubelet/infer/temporal"
 )
@@ -13,7 +12,7 @@ const (
 	// notable is the score from which a clip is remembered.
 	notable = 0.25
 	// window is for how long. It allows for a frame that comes late.
-	window = action.ChangeWindow + time.Second/4
+	window = 3*time.Second + time.Second/4
 	// newPicture is the share of a view that changes at once only when the light or the scene does.
 	newPicture = 0.85
 )

@@ -11,6 +11,7 @@ import (
 // Reasons that a watcher adds to those of package ingest. A tamper.Kind is a reason too.
 const (
 	Connecting = "connecting"
+	Stopped    = "stopped"
 	Stalled    = "stalled"
 	Shedding   = "shedding"
 	Damaged    = "damaged"

@@ -85,6 +85,7 @@ func (m *monitor) run() {
 		select {
 		case request, more := <-m.requests:
 			if !more {
+				m.stop()
 				return
 			}
 			request()
@@ -92,6 +93,13 @@ func (m *monitor) run() {
 			m.tick()
 		}
 		m.update()
+	}
+}
+
+// stop leaves no claim that the camera is watched. Whoever stopped it says why, so there is no status.
+func (m *monitor) stop() {
+	if m.health.State != event.Offline {
+		m.adopt(finding{event.Offline, Stopped, "it is not being watched, as its settings or outputs are changing", time.Now()})
 	}
 }
 
@@ -123,16 +131,22 @@ func (m *monitor) addClip(r infer.Result) {
 		m.stalled = false
 		m.health.Clips++
 		m.health.Shed += r.Shed - last.Shed
-		m.health.Work = m.health.Work.Plus(r.Work.Minus(last.Work))
+		m.health.Work = m.health.Plus(r.Work.Minus(last.Work))
 		m.review.shed += r.Shed - last.Shed
 		m.review.judged += len(r.Clip.After(last.Clip))
 
-		m.tamper = m.detector.Add(r.Clip.Last(), time.Now())
-		if slices.Contains(m.camera.IgnoreTamper, m.tamper.Kind) {
-			m.tamper = tamper.Verdict{}
-		}
-		m.newView = m.newView || m.tamper.Adopted && !slices.Contains(m.camera.IgnoreTamper, tamper.Moved)
+		m.setTamper(m.detector.Add(r.Clip.Last(), time.Now()))
 	}
+}
+
+func (m *monitor) setTamper(v tamper.Verdict) {
+	if v.Adopted && !slices.Contains(m.camera.IgnoreTamper, tamper.Moved) {
+		m.newView = true
+	}
+	if slices.Contains(m.camera.IgnoreTamper, v.Kind) {
+		v = tamper.Verdict{}
+	}
+	m.tamper = v
 }
 
 func (m *monitor) tick() {
@@ -207,7 +221,7 @@ func (m *monitor) diagnose() finding {
 	return finding{state: event.Online, reason: string(m.link.Reason), detail: m.link.Detail}
 }
 
-// update reports a change. The counts in the detail of a loss are none.
+// update reports a change. Other counts in the detail of a loss are not one.
 func (m *monitor) update() {
 	f := m.diagnose()
 	changed := f.state != m.health.State || f.reason != m.health.Reason || f.state == event.Offline && f.detail != m.health.Detail

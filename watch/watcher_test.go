@@ -213,6 +213,9 @@ func TestEventsEndWithTheCauseOfAStop(t *testing.T) {
 			time.Sleep(5 * time.Second)
 			r.stop(cause)
 			r.expect(t, 6, &r.events, "2 red start", "5 red end "+want)
+			if h := r.Health(); !h.Blind() {
+				t.Errorf("a stopped camera is %+v", h)
+			}
 		})
 	}
 }

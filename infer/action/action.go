@@ -35,9 +35,6 @@ type Action struct {
 	Cooldown *time.Duration
 }
 
-// ChangeWindow is how long a change, such as a fall, keeps its score after its clip.
-const ChangeWindow = 3 * time.Second
-
 // Same reports whether two names are those of one action, as they would share a subject.
 func Same(a, b string) bool { return a == b || event.Slug(a) == event.Slug(b) }
 
@@ -51,11 +48,14 @@ func Find(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return plain(other) == wanted })
 }
 
-// CheckChangeDuration refuses a MinDuration that a change cannot be relied on to reach.
+// longestChange is about how long a change keeps its score: while it is in the clips, and for 3 s after.
+const longestChange = 4 * time.Second
+
+// CheckChangeDuration refuses a MinDuration that a change, such as a fall, seldom or never reaches.
 func CheckChangeDuration(d time.Duration) error {
-	if d <= ChangeWindow {
+	if d <= longestChange {
 		return nil
 	}
-	return fmt.Errorf("a fall or other change keeps its score for only %v, so it would not fire with a min_duration of %v; lower that. "+
-		"For someone who stays down, add person_down: {describe: a person lying on the floor, min_duration: %[2]v}", ChangeWindow, d)
+	return fmt.Errorf("a fall or other change keeps its score for only about %v, so it would not fire with a min_duration of %v; lower that. "+
+		"Staying down is another action, person_down, which is not built in yet", longestChange, d)
 }

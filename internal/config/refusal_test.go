@@ -11,8 +11,8 @@ import (
 const (
 	hall       = "cameras:\n  hall:\n    url: a.mp4\n    " // what follows is on line 4
 	cameraKeys = "actions, aspect, fingerprint, hwaccel, ignore, ignore_tamper, loop, password, rotate, thresholds, timeout, transport, url, user, zones, zones_only or zoom"
-	tooLong    = "a fall or other change keeps its score for only 3s, so it would not fire with a min_duration of 30s; lower that. " +
-		"For someone who stays down, add person_down: {describe: a person lying on the floor, min_duration: 30s}"
+	tooLong    = "a fall or other change keeps its score for only about 4s, so it would not fire with a min_duration of 30s; lower that. " +
+		"Staying down is another action, person_down, which is not built in yet"
 	badSyntax = "not valid YAML; check the indentation, and put quotes round a value with special characters"
 )
 

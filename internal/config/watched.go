@@ -11,7 +11,10 @@ import (
 // are turned Off are not.
 func (c Config) Watched(camera Camera) (names []string, labels bool) {
 	if len(camera.Actions) > 0 {
-		return camera.Actions, false
+		for _, name := range camera.Actions {
+			names = append(names, c.spelling(name))
+		}
+		return names, false
 	}
 	for _, a := range c.Actions {
 		names = append(names, a.Name)
@@ -20,6 +23,17 @@ func (c Config) Watched(camera Camera) (names []string, labels bool) {
 		names = append(names, action.Fall)
 	}
 	return names, len(c.Actions) == 0 || c.AlsoDefaults
+}
+
+// spelling is the name that an action has in events, however a list spells it.
+func (c Config) spelling(name string) string {
+	if i := c.Defined(name); i >= 0 {
+		return c.Actions[i].Name
+	}
+	if isFall(name) {
+		return action.Fall
+	}
+	return name
 }
 
 // HasCamera reports whether a camera has some name.

@@ -41,7 +41,7 @@ func (c *Console) Handler(ctx context.Context, s *site.Site) http.Handler {
 	mux := http.NewServeMux()
 	files, _ := fs.Sub(static, "static")
 	mux.Handle("GET /", http.FileServerFS(files))
-	mux.Handle("GET /metrics", c.metrics.handler(s))
+	mux.Handle("GET /metrics", c.metricsHandler(s))
 	mux.HandleFunc("GET /health", c.health(site.Report.Healthy))
 	mux.HandleFunc("GET /ready", c.health(func(r site.Report) bool { return r.NATS == "" }))
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{

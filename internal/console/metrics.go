@@ -43,7 +43,7 @@ func (m metrics) CountEvent(e event.Event) {
 	}
 }
 
-func (m metrics) handler(s *site.Site) http.Handler {
+func (m metrics) metricsHandler(s *site.Site) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m.delay, m.events, reported{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})

@@ -52,24 +52,30 @@ func (s *Site) BridgeFault() string { return s.bridge.Fault() }
 func (s *Site) sensors() (cameras []homeassistant.Camera) {
 	state := s.State()
 	chosen := state.Config.HomeAssistant.Actions
-	labels := map[string]bool{}
+	isChosen := func(name string) bool {
+		return slices.ContainsFunc(chosen, func(listed string) bool { return config.SameAction(listed, name) })
+	}
+	var labels []string // a trained model's classes, and the Kinetics labels that were asked for
 	for _, e := range state.All.Entries {
-		labels[e.Name] = e.Kind == score.Label
+		if state.Config.Defined(e.Name) < 0 && (e.Kind == score.Class || e.Kind == score.Label && isChosen(e.Name)) {
+			labels = append(labels, e.Name)
+		}
 	}
 	for _, c := range state.Config.Cameras {
 		if !setup.Source(c).Live() {
 			continue
 		}
-		watched := state.Cameras[c.Name]
-		camera := homeassistant.Camera{Name: c.Name, Elsewhere: watched == nil || !state.owns()}
-		camera.Online = watched != nil && !watched.Health().Blind()
-		for _, a := range state.Camera(c).Actions {
-			isChosen := slices.ContainsFunc(chosen, func(name string) bool { return config.SameAction(name, a.Name) })
-			if isChosen || len(chosen) == 0 && (!labels[a.Name] || len(c.Actions) > 0) {
-				camera.Actions = append(camera.Actions, a.Name)
-			}
+		names, withLabels := state.Watched(c)
+		if withLabels {
+			names = append(names, labels...)
 		}
-		cameras = append(cameras, camera)
+		if len(chosen) > 0 {
+			names = slices.DeleteFunc(names, func(name string) bool { return !isChosen(name) })
+		}
+		running := state.Cameras[c.Name]
+		cameras = append(cameras, homeassistant.Camera{
+			Name: c.Name, Actions: names, Elsewhere: running == nil || !state.owns(), Online: running != nil && !running.Health().Blind(),
+		})
 	}
 	return cameras
 }
