@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"tubelet/ingest"
 )
@@ -14,6 +15,7 @@ type connection struct {
 	relayed  ingest.Session // what the decoder reads
 	stages   *stages
 	packets  atomic.Int64
+	keyframe atomic.Pointer[time.Time] // when the last arrived
 
 	stalled chan struct{}
 	// renew ends the decoding, so that the camera is connected again.
@@ -73,6 +75,9 @@ func (c *connection) forward(ctx context.Context, onPacket func(ingest.Packet), 
 				return
 			}
 			c.packets.Add(1)
+			if packet.Key {
+				c.keyframe.Store(new(packet.Arrived))
+			}
 			if onPacket != nil {
 				onPacket(packet)
 			}

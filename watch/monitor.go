@@ -20,6 +20,8 @@ const (
 	stallGrace, renewGrace = 5 * time.Second, 8 * time.Second
 	// reviewInterval is the time over which dropped frames are counted.
 	reviewInterval = 5 * time.Second
+	// longestKeyframeGap is how long keyframes are waited for before a still picture counts as frozen.
+	longestKeyframeGap = 2 * time.Minute
 )
 
 // monitor judges a live camera on a timer, by what comes out of its stages: it is sound only if its
@@ -37,13 +39,14 @@ type monitor struct {
 	link   ingest.Status
 	now    session
 	// unjudged is for how long pictures have arrived with no clip judged, over any number of connections.
-	unjudged time.Duration
-	stalled  bool
-	review   review
-	loss     finding // of the last review
-	detector tamper.Detector
-	tamper   tamper.Verdict
-	newView  bool
+	unjudged  time.Duration
+	stalled   bool
+	review    review
+	loss      finding // of the last review
+	detector  tamper.Detector
+	tamper    tamper.Verdict
+	newView   bool
+	keyframes [2]time.Time // when the last two arrived, the older first
 }
 
 // session is what is known of the present connection.
@@ -159,6 +162,9 @@ func (m *monitor) tick() {
 	m.health.Damaged += damaged
 	m.review.damaged += damaged
 
+	if at := m.now.keyframe.Load(); at != nil && at.After(m.keyframes[1]) {
+		m.keyframes = [2]time.Time{m.keyframes[1], *at}
+	}
 	if m.now.counted.pictures > before.pictures {
 		m.unjudged += tick
 		m.now.unclipped += tick
@@ -203,6 +209,15 @@ func (r review) loss(frameGap time.Duration) finding {
 	return f
 }
 
+// tampered takes a picture for frozen only once it has stood through two keyframes, as a calm scene's noise may
+// show at those alone.
+func (m *monitor) tampered() bool {
+	if m.tamper.Kind == tamper.Frozen {
+		return m.keyframes[0].After(m.tamper.Since) || time.Since(m.tamper.Since) > longestKeyframeGap
+	}
+	return m.tamper.Kind != tamper.None
+}
+
 // diagnose returns the worst that is known.
 func (m *monitor) diagnose() finding {
 	switch {
@@ -211,7 +226,7 @@ func (m *monitor) diagnose() finding {
 	case m.stalled:
 		const detail = "video arrives, but none of it is being judged; check the network, the camera's keyframe interval and the machine's load"
 		return finding{event.Degraded, Stalled, detail, time.Now().Add(-m.unjudged)}
-	case m.tamper.Kind != tamper.None:
+	case m.tampered():
 		return finding{event.Degraded, string(m.tamper.Kind), tamperAdvice[m.tamper.Kind], m.tamper.Since}
 	case m.loss.reason != "":
 		return m.loss

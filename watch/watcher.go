@@ -86,6 +86,7 @@ func (w *Watcher) Inherit(old *Watcher) {
 	now, before := w.Pipeline().Camera, old.Pipeline().Camera
 	if now.Source.URL == before.Source.URL && now.Rotate == before.Rotate && slices.Equal(now.Ignore, before.Ignore) {
 		w.monitor.detector = old.monitor.detector
+		w.monitor.keyframes = old.monitor.keyframes
 		w.monitor.setTamper(old.monitor.tamper)
 	}
 }

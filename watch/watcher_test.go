@@ -23,12 +23,14 @@ import (
 
 // What a fake camera can do in a frame's time.
 const (
-	calm    = '.' // show a room
-	red     = 'r' // show it with red in the middle
-	covered = 'c' // show black
-	lost    = 'x' // lose the picture
-	garbled = 'g' // send one that decodes to nothing
-	quiet   = ' ' // send nothing
+	calm      = '.' // show a room
+	red       = 'r' // show it with red in the middle
+	covered   = 'c' // show black
+	repeat    = '=' // show the last picture again
+	repeatKey = 'K' // do so in a keyframe
+	lost      = 'x' // lose the picture
+	garbled   = 'g' // send one that decodes to nothing
+	quiet     = ' ' // send nothing
 )
 
 // rig is a watcher of a fake camera, on the test's fake clock.
@@ -134,18 +136,22 @@ func (r *rig) send(ctx context.Context, connection int, s *ingest.Session, out c
 		case lost:
 			s.Damaged.Add(1)
 		default:
-			out <- ingest.Packet{Units: [][]byte{{what}}, Time: time.Since(began), Arrived: time.Now()}
+			out <- ingest.Packet{Units: [][]byte{{what}}, Time: time.Since(began), Arrived: time.Now(), Key: what != repeat}
 		}
 	}
 }
 
 func fakeDecode(ctx context.Context, s *ingest.Session, _ decode.Options, out chan<- video.Frame) error {
 	noise := rand.New(rand.NewPCG(1, 1))
+	var f video.Frame
 	for p := range s.Packets {
-		if p.Units[0][0] == garbled {
+		switch what := p.Units[0][0]; what {
+		case garbled:
 			continue
+		case repeat, repeatKey:
+		default:
+			f = picture(what, noise)
 		}
-		f := picture(p.Units[0][0], noise)
 		f.Time, f.Arrived = p.Time, p.Arrived
 		select {
 		case out <- f:
@@ -301,6 +307,35 @@ func TestACoveredLensIsBlindUnlessThatIsUsual(t *testing.T) {
 			if h := r.Health(); h.Blind() {
 				t.Errorf("uncovered: %+v", h)
 			}
+		})
+	}
+}
+
+func TestAStillPictureIsFrozenOnlyIfKeyframesRepeatIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		every    int
+		keyframe byte
+		want     []string
+	}{
+		"calm, with rare keyframes": {40, calm, []string{online}},
+		"stuck":                     {2, repeatKey, []string{online, "27 degraded frozen"}},
+		"stuck, with no keyframes":  {1000, repeatKey, []string{online, "122 degraded frozen"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				keyed := 0 // the last second that had its keyframe
+				r := newRig(t, fakemodel.Model{}, Camera{}, func(second, _ int) byte {
+					switch {
+					case second == 0:
+						return calm
+					case second%c.every == 0 && second > keyed:
+						keyed = second
+						return c.keyframe
+					}
+					return repeat
+				})
+				r.expect(t, 150, &r.statuses, c.want...)
+			})
 		})
 	}
 }

@@ -38,7 +38,7 @@ func play(count int, frame func(i int) *video.Frame) []report {
 // measureLoops plays each video in a plain loop, and again forwards and backwards. Any report is false.
 func measureLoops(c cache, paths []string) error {
 	var footage, played time.Duration
-	falseReports := 0
+	falseReports, unlooped := 0, 0
 	for _, path := range paths {
 		frames, err := c.get(filepath.Base(path), path, func() ([]video.Frame, error) { return decodeFrames(path) })
 		if err != nil {
@@ -54,10 +54,12 @@ func measureLoops(c cache, paths []string) error {
 				falseReports++
 			}
 		}
+		unlooped += len(play(n, func(i int) *video.Frame { return &frames[i] }))
 		footage += time.Duration(n) * hop
 		played += 2 * time.Duration(count) * hop
 	}
 	fmt.Printf("%d videos, %.2f h of footage, looped for %.1f h: %d false reports, %.2f an hour\n",
 		len(paths), footage.Hours(), played.Hours(), falseReports, float64(falseReports)/played.Hours())
+	fmt.Printf("played once: %d changes of the verdict\n", unlooped)
 	return nil
 }
