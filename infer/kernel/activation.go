@@ -11,18 +11,23 @@ const (
 	QuickGELU Activation = iota + 1
 	// GELU is within 3e-5 of x times the normal distribution function.
 	GELU
+	// TanhGELU is its usual approximation by tanh, which some models were trained with.
+	TanhGELU
 )
 
-var slopes = [...][3]float32{QuickGELU: {1.702}, GELU: {1.595016, 0.0740113, -0.000703034}}
+var slopes = [...][3]float32{QuickGELU: {1.702}, GELU: {1.595016, 0.0740113, -0.000703034}, TanhGELU: {1.5957691, 0.0713548}}
 
 // saturated is the square of x beyond which the slope is held, as the polynomial would turn.
 const saturated = 49
 
 // Activate writes the activation of x to dst.
 func (l Level) Activate(a Activation, dst, x []float32) {
-	if a == QuickGELU {
+	switch a {
+	case QuickGELU:
 		sets[l].quickGELU(dst[:whole(x)], x)
-	} else {
+	case TanhGELU:
+		sets[l].tanhGELU(dst[:whole(x)], x)
+	default:
 		sets[l].gelu(dst[:whole(x)], x)
 	}
 }

@@ -122,6 +122,7 @@ func TestRowsMatchThePlainTwin(t *testing.T) {
 			for name, op := range map[string]func(l Level, dst []float32){
 				"norm":    func(l Level, dst []float32) { l.Norm(dst, x, y, z, 1e-5) },
 				"quick":   func(l Level, dst []float32) { l.Activate(QuickGELU, dst, x) },
+				"tanh":    func(l Level, dst []float32) { l.Activate(TanhGELU, dst, x) },
 				"gelu":    func(l Level, dst []float32) { l.Activate(GELU, dst, x) },
 				"dots":    func(l Level, dst []float32) { l.Dots(dst[:3], y[:Block], Matrix{z, 5, Block, 8}, 4, -2) },
 				"raise":   func(l Level, dst []float32) { l.Raise(dst, y) },

@@ -15,8 +15,8 @@ func Best() Level {
 
 var sets = [...]set{
 	Go:     plain,
-	AVX2:   {normAVX2, quickGELUAVX2, geluAVX2, softmaxAVX2, boundsAVX2, quantizeAVX2, addScaledAVX2, dotAVX2, dotsAVX2, raiseAVX2, addProductsAVX2},
-	AVX512: {normAVX512, quickGELUAVX512, geluAVX512, softmaxAVX512, boundsAVX512, quantizeAVX512, addScaledAVX512, dotAVX512, dotsAVX512, raiseAVX512, addProductsAVX512},
+	AVX2:   {normAVX2, quickGELUAVX2, geluAVX2, tanhGELUAVX2, softmaxAVX2, boundsAVX2, quantizeAVX2, addScaledAVX2, dotAVX2, dotsAVX2, raiseAVX2, addProductsAVX2},
+	AVX512: {normAVX512, quickGELUAVX512, geluAVX512, tanhGELUAVX512, softmaxAVX512, boundsAVX512, quantizeAVX512, addScaledAVX512, dotAVX512, dotsAVX512, raiseAVX512, addProductsAVX512},
 }
 
 // run is a switch rather than an entry of set, as an indirect call would move t to the heap.

@@ -12,7 +12,7 @@ func Best() Level {
 
 var sets = [...]set{
 	Go:   plain,
-	NEON: {normNEON, quickGELUNEON, geluNEON, softmaxNEON, boundsNEON, quantizeNEON, addScaledNEON, dotNEON, dotsNEON, raiseNEON, addProductsNEON},
+	NEON: {normNEON, quickGELUNEON, geluNEON, tanhGELUNEON, softmaxNEON, boundsNEON, quantizeNEON, addScaledNEON, dotNEON, dotsNEON, raiseNEON, addProductsNEON},
 }
 
 func (l Level) run(t *tile, integer bool) {

@@ -18,6 +18,9 @@ func quickGELUNEON(dst []float32, x []float32)
 func geluNEON(dst []float32, x []float32)
 
 //go:noescape
+func tanhGELUNEON(dst []float32, x []float32)
+
+//go:noescape
 func softmaxNEON(x []float32, scale float32)
 
 //go:noescape

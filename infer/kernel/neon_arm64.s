@@ -1751,19 +1751,162 @@ loop5:
 	BGT loop5
 	RET
 
+TEXT ·tanhGELUNEON(SB), NOSPLIT, $0-48
+	MOVD $0xc0135761, R17
+	VDUP R17, V16.S4
+	MOVD $0xbdd2d3e5, R17
+	VDUP R17, V17.S4
+	MOVD $0x80000000, R17
+	VDUP R17, V18.S4
+	MOVD $0x3f800000, R17
+	VDUP R17, V19.S4
+	MOVD $0x42440000, R17
+	VDUP R17, V20.S4
+	MOVD $0xc2700000, R17
+	VDUP R17, V23.S4
+	MOVD $0x42700000, R17
+	VDUP R17, V24.S4
+	MOVD $0x4b400000, R17
+	VDUP R17, V25.S4
+	MOVD $0x3f800000, R17
+	VDUP R17, V26.S4
+	MOVD $0x3f317218, R17
+	VDUP R17, V27.S4
+	MOVD $0x3e75fdf0, R17
+	VDUP R17, V28.S4
+	MOVD $0x3d635847, R17
+	VDUP R17, V29.S4
+	MOVD $0x3c1d955b, R17
+	VDUP R17, V30.S4
+	MOVD $0x3aaec3ff, R17
+	VDUP R17, V31.S4
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R8
+	MOVD x_len+32(FP), R9
+loop6:
+	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
+	VMOV V16.B16, V4.B16
+	WORD $0x6e20dc0b // fmul v11, v0, v0
+	WORD $0x4eb4f56b // fmin v11, v11, v20
+	VMOV V17.B16, V12.B16
+	WORD $0x4e32cd6c // fmla v12, v11, v18
+	WORD $0x4e2ccd64 // fmla v4, v11, v12
+	WORD $0x6e20dc84 // fmul v4, v4, v0
+	WORD $0x4e37f484 // fmax v4, v4, v23
+	WORD $0x4eb8f484 // fmin v4, v4, v24
+	WORD $0x4e39d488 // fadd v8, v4, v25
+	WORD $0x4eb9d509 // fsub v9, v8, v25
+	WORD $0x4ea9d489 // fsub v9, v4, v9
+	VMOV V30.B16, V4.B16
+	WORD $0x4e29cfe4 // fmla v4, v31, v9
+	VMOV V29.B16, V10.B16
+	WORD $0x4e29cc8a // fmla v10, v4, v9
+	VMOV V28.B16, V4.B16
+	WORD $0x4e29cd44 // fmla v4, v10, v9
+	VMOV V27.B16, V10.B16
+	WORD $0x4e29cc8a // fmla v10, v4, v9
+	VMOV V26.B16, V4.B16
+	WORD $0x4e29cd44 // fmla v4, v10, v9
+	VSHL $23, V8.S4, V8.S4
+	VADD V8.S4, V4.S4, V4.S4
+	WORD $0x4e33d484 // fadd v4, v4, v19
+	WORD $0x6e24fc00 // fdiv v0, v0, v4
+	VMOV V16.B16, V5.B16
+	WORD $0x6e21dc2b // fmul v11, v1, v1
+	WORD $0x4eb4f56b // fmin v11, v11, v20
+	VMOV V17.B16, V12.B16
+	WORD $0x4e32cd6c // fmla v12, v11, v18
+	WORD $0x4e2ccd65 // fmla v5, v11, v12
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x4e37f4a5 // fmax v5, v5, v23
+	WORD $0x4eb8f4a5 // fmin v5, v5, v24
+	WORD $0x4e39d4a8 // fadd v8, v5, v25
+	WORD $0x4eb9d509 // fsub v9, v8, v25
+	WORD $0x4ea9d4a9 // fsub v9, v5, v9
+	VMOV V30.B16, V5.B16
+	WORD $0x4e29cfe5 // fmla v5, v31, v9
+	VMOV V29.B16, V10.B16
+	WORD $0x4e29ccaa // fmla v10, v5, v9
+	VMOV V28.B16, V5.B16
+	WORD $0x4e29cd45 // fmla v5, v10, v9
+	VMOV V27.B16, V10.B16
+	WORD $0x4e29ccaa // fmla v10, v5, v9
+	VMOV V26.B16, V5.B16
+	WORD $0x4e29cd45 // fmla v5, v10, v9
+	VSHL $23, V8.S4, V8.S4
+	VADD V8.S4, V5.S4, V5.S4
+	WORD $0x4e33d4a5 // fadd v5, v5, v19
+	WORD $0x6e25fc21 // fdiv v1, v1, v5
+	VMOV V16.B16, V6.B16
+	WORD $0x6e22dc4b // fmul v11, v2, v2
+	WORD $0x4eb4f56b // fmin v11, v11, v20
+	VMOV V17.B16, V12.B16
+	WORD $0x4e32cd6c // fmla v12, v11, v18
+	WORD $0x4e2ccd66 // fmla v6, v11, v12
+	WORD $0x6e22dcc6 // fmul v6, v6, v2
+	WORD $0x4e37f4c6 // fmax v6, v6, v23
+	WORD $0x4eb8f4c6 // fmin v6, v6, v24
+	WORD $0x4e39d4c8 // fadd v8, v6, v25
+	WORD $0x4eb9d509 // fsub v9, v8, v25
+	WORD $0x4ea9d4c9 // fsub v9, v6, v9
+	VMOV V30.B16, V6.B16
+	WORD $0x4e29cfe6 // fmla v6, v31, v9
+	VMOV V29.B16, V10.B16
+	WORD $0x4e29ccca // fmla v10, v6, v9
+	VMOV V28.B16, V6.B16
+	WORD $0x4e29cd46 // fmla v6, v10, v9
+	VMOV V27.B16, V10.B16
+	WORD $0x4e29ccca // fmla v10, v6, v9
+	VMOV V26.B16, V6.B16
+	WORD $0x4e29cd46 // fmla v6, v10, v9
+	VSHL $23, V8.S4, V8.S4
+	VADD V8.S4, V6.S4, V6.S4
+	WORD $0x4e33d4c6 // fadd v6, v6, v19
+	WORD $0x6e26fc42 // fdiv v2, v2, v6
+	VMOV V16.B16, V7.B16
+	WORD $0x6e23dc6b // fmul v11, v3, v3
+	WORD $0x4eb4f56b // fmin v11, v11, v20
+	VMOV V17.B16, V12.B16
+	WORD $0x4e32cd6c // fmla v12, v11, v18
+	WORD $0x4e2ccd67 // fmla v7, v11, v12
+	WORD $0x6e23dce7 // fmul v7, v7, v3
+	WORD $0x4e37f4e7 // fmax v7, v7, v23
+	WORD $0x4eb8f4e7 // fmin v7, v7, v24
+	WORD $0x4e39d4e8 // fadd v8, v7, v25
+	WORD $0x4eb9d509 // fsub v9, v8, v25
+	WORD $0x4ea9d4e9 // fsub v9, v7, v9
+	VMOV V30.B16, V7.B16
+	WORD $0x4e29cfe7 // fmla v7, v31, v9
+	VMOV V29.B16, V10.B16
+	WORD $0x4e29ccea // fmla v10, v7, v9
+	VMOV V28.B16, V7.B16
+	WORD $0x4e29cd47 // fmla v7, v10, v9
+	VMOV V27.B16, V10.B16
+	WORD $0x4e29ccea // fmla v10, v7, v9
+	VMOV V26.B16, V7.B16
+	WORD $0x4e29cd47 // fmla v7, v10, v9
+	VSHL $23, V8.S4, V8.S4
+	VADD V8.S4, V7.S4, V7.S4
+	WORD $0x4e33d4e7 // fadd v7, v7, v19
+	WORD $0x6e27fc63 // fdiv v3, v3, v7
+	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
+	SUBS $16, R9
+	BGT loop6
+	RET
+
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-28
 	MOVD x_base+0(FP), R0
 	VLD1.P 64(R0), [V16.S4, V17.S4, V18.S4, V19.S4]
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop6:
+loop7:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4e20f610 // fmax v16, v16, v0
 	WORD $0x4e21f631 // fmax v17, v17, v1
 	WORD $0x4e22f652 // fmax v18, v18, v2
 	WORD $0x4e23f673 // fmax v19, v19, v3
 	SUBS $16, R9
-	BGT loop6
+	BGT loop7
 	WORD $0x6e31f610 // fmaxp v16, v16, v17
 	WORD $0x6e33f652 // fmaxp v18, v18, v19
 	WORD $0x6e32f610 // fmaxp v16, v16, v18
@@ -1799,7 +1942,7 @@ loop6:
 	MOVD x_base+0(FP), R0
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop7:
+loop8:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4eb0d400 // fsub v0, v0, v16
 	WORD $0x6e34dc00 // fmul v0, v0, v20
@@ -1883,7 +2026,7 @@ loop7:
 	WORD $0x4e23d5ef // fadd v15, v15, v3
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
 	SUBS $16, R9
-	BGT loop7
+	BGT loop8
 	WORD $0x6e2dd58c // faddp v12, v12, v13
 	WORD $0x6e2fd5ce // faddp v14, v14, v15
 	WORD $0x6e2ed58c // faddp v12, v12, v14
@@ -1895,7 +2038,7 @@ loop7:
 	MOVD x_base+0(FP), R0
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop8:
+loop9:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x6e2cdc00 // fmul v0, v0, v12
 	WORD $0x6e2cdc21 // fmul v1, v1, v12
@@ -1903,7 +2046,7 @@ loop8:
 	WORD $0x6e2cdc63 // fmul v3, v3, v12
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], 64(R0)
 	SUBS $16, R9
-	BGT loop8
+	BGT loop9
 	RET
 
 TEXT ·boundsNEON(SB), NOSPLIT, $0-32
@@ -1917,7 +2060,7 @@ TEXT ·boundsNEON(SB), NOSPLIT, $0-32
 	VEOR V23.B16, V23.B16, V23.B16
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop9:
+loop10:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	WORD $0x4ea0f610 // fmin v16, v16, v0
 	WORD $0x4e20f694 // fmax v20, v20, v0
@@ -1928,7 +2071,7 @@ loop9:
 	WORD $0x4ea3f673 // fmin v19, v19, v3
 	WORD $0x4e23f6f7 // fmax v23, v23, v3
 	SUBS $16, R9
-	BGT loop9
+	BGT loop10
 	WORD $0x6eb1f610 // fminp v16, v16, v17
 	WORD $0x6eb3f652 // fminp v18, v18, v19
 	WORD $0x6eb2f610 // fminp v16, v16, v18
@@ -1951,7 +2094,7 @@ TEXT ·quantizeNEON(SB), NOSPLIT, $0-56
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R8
 	MOVD x_len+32(FP), R9
-loop10:
+loop11:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VMOV V17.B16, V4.B16
 	WORD $0x4e30cc04 // fmla v4, v0, v16
@@ -1973,7 +2116,7 @@ loop10:
 	WORD $0x6e214822 // uqxtn2 v2, v1
 	VST1.P [V2.B16], 16(R0)
 	SUBS $16, R9
-	BGT loop10
+	BGT loop11
 	RET
 
 TEXT ·addScaledNEON(SB), NOSPLIT, $0-52
@@ -1982,7 +2125,7 @@ TEXT ·addScaledNEON(SB), NOSPLIT, $0-52
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R8
 	MOVD x_len+32(FP), R9
-loop11:
+loop12:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1 (R0), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4e30cc04 // fmla v4, v0, v16
@@ -1991,14 +2134,14 @@ loop11:
 	WORD $0x4e30cc67 // fmla v7, v3, v16
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
 	SUBS $16, R9
-	BGT loop11
+	BGT loop12
 	RET
 
 TEXT ·raiseNEON(SB), NOSPLIT, $0-48
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R8
 	MOVD x_len+32(FP), R9
-loop12:
+loop13:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1 (R0), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4e20f484 // fmax v4, v4, v0
@@ -2007,7 +2150,7 @@ loop12:
 	WORD $0x4e23f4e7 // fmax v7, v7, v3
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], 64(R0)
 	SUBS $16, R9
-	BGT loop12
+	BGT loop13
 	RET
 
 TEXT ·dotNEON(SB), NOSPLIT, $0-52
@@ -2018,7 +2161,7 @@ TEXT ·dotNEON(SB), NOSPLIT, $0-52
 	MOVD y_base+24(FP), R0
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop13:
+loop14:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P 64(R0), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4e24cc10 // fmla v16, v0, v4
@@ -2026,7 +2169,7 @@ loop13:
 	WORD $0x4e26cc52 // fmla v18, v2, v6
 	WORD $0x4e27cc73 // fmla v19, v3, v7
 	SUBS $16, R9
-	BGT loop13
+	BGT loop14
 	WORD $0x6e31d610 // faddp v16, v16, v17
 	WORD $0x6e33d652 // faddp v18, v18, v19
 	WORD $0x6e32d610 // faddp v16, v16, v18
@@ -2048,7 +2191,7 @@ row:
 	VEOR V19.B16, V19.B16, V19.B16
 	MOVD x_base+24(FP), R8
 	MOVD x_len+32(FP), R9
-loop14:
+loop15:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P 64(R0), [V4.S4, V5.S4, V6.S4, V7.S4]
 	WORD $0x4e24cc10 // fmla v16, v0, v4
@@ -2056,7 +2199,7 @@ loop14:
 	WORD $0x4e26cc52 // fmla v18, v2, v6
 	WORD $0x4e27cc73 // fmla v19, v3, v7
 	SUBS $16, R9
-	BGT loop14
+	BGT loop15
 	WORD $0x6e31d610 // faddp v16, v16, v17
 	WORD $0x6e33d652 // faddp v18, v18, v19
 	WORD $0x6e32d610 // faddp v16, v16, v18
@@ -2077,7 +2220,7 @@ TEXT ·addProductsNEON(SB), NOSPLIT, $0-80
 	MOVD bStride+48(FP), R4
 	MOVD x_base+0(FP), R8
 	MOVD x_len+8(FP), R9
-loop15:
+loop16:
 	VLD1.P 64(R8), [V0.S4, V1.S4, V2.S4, V3.S4]
 	MOVD pairs_base+56(FP), R5
 	MOVD pairs_len+64(FP), R6
@@ -2098,5 +2241,5 @@ pair:
 	ADD $64, R1
 	ADD $64, R2
 	SUBS $16, R9
-	BGT loop15
+	BGT loop16
 	RET

@@ -23,6 +23,7 @@ var plain = set{
 	},
 	quickGELU: QuickGELU.plain,
 	gelu:      GELU.plain,
+	tanhGELU:  TanhGELU.plain,
 	softmax: func(x []float32, scale float32) {
 		top, sum := x[0], float32(0)
 		for _, v := range x {

@@ -7,6 +7,7 @@ type set struct {
 	norm        func(dst, x, gain, bias []float32, share, epsilon float32)
 	quickGELU   func(dst, x []float32)
 	gelu        func(dst, x []float32)
+	tanhGELU    func(dst, x []float32)
 	softmax     func(x []float32, scale float32)
 	bounds      func(x []float32) (low, high float32)
 	quantize    func(dst []uint8, x []float32, gain, zero float32)

@@ -61,6 +61,9 @@ func quickGELUAVX2(dst []float32, x []float32)
 func geluAVX2(dst []float32, x []float32)
 
 //go:noescape
+func tanhGELUAVX2(dst []float32, x []float32)
+
+//go:noescape
 func softmaxAVX2(x []float32, scale float32)
 
 //go:noescape
@@ -139,6 +142,9 @@ func quickGELUAVX512(dst []float32, x []float32)
 
 //go:noescape
 func geluAVX512(dst []float32, x []float32)
+
+//go:noescape
+func tanhGELUAVX512(dst []float32, x []float32)
 
 //go:noescape
 func softmaxAVX512(x []float32, scale float32)

@@ -1602,6 +1602,141 @@ GLOBL c3a84f10b<>(SB), RODATA|NOPTR, $4
 DATA cbddaad3d<>+0(SB)/4, $0xbddaad3d
 GLOBL cbddaad3d<>(SB), RODATA|NOPTR, $4
 
+// func tanhGELUAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhGELUAVX2(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS cc2700000<>+0(SB), Y0
+	VBROADCASTSS c42700000<>+0(SB), Y1
+	VBROADCASTSS c4b400000<>+0(SB), Y2
+	VBROADCASTSS c3f800000<>+0(SB), Y3
+	VBROADCASTSS c3f317218<>+0(SB), Y4
+	VBROADCASTSS c3e75fdf0<>+0(SB), Y5
+	VBROADCASTSS c3d635847<>+0(SB), Y6
+	VBROADCASTSS c3c1d955b<>+0(SB), Y7
+	VBROADCASTSS c3aaec3ff<>+0(SB), Y8
+	VBROADCASTSS cc0135761<>+0(SB), Y9
+	VBROADCASTSS c3f800000<>+0(SB), Y10
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+
+loop6:
+	VMOVUPS      (CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c80000000<>+0(SB), Y13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, (AX)(BX*4)
+	VMOVUPS      32(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c80000000<>+0(SB), Y13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 32(AX)(BX*4)
+	VMOVUPS      64(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c80000000<>+0(SB), Y13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 64(AX)(BX*4)
+	VMOVUPS      96(CX)(BX*4), Y11
+	VMULPS       Y11, Y11, Y12
+	VBROADCASTSS c42440000<>+0(SB), Y13
+	VMINPS       Y13, Y12, Y12
+	VBROADCASTSS c80000000<>+0(SB), Y13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Y14
+	VFMADD213PS  Y14, Y12, Y13
+	VFMADD213PS  Y9, Y12, Y13
+	VMULPS       Y13, Y11, Y12
+	VMAXPS       Y0, Y12, Y12
+	VMINPS       Y1, Y12, Y12
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y13, Y14
+	VSUBPS       Y14, Y12, Y14
+	VMOVAPS      Y8, Y12
+	VFMADD213PS  Y7, Y14, Y12
+	VFMADD213PS  Y6, Y14, Y12
+	VFMADD213PS  Y5, Y14, Y12
+	VFMADD213PS  Y4, Y14, Y12
+	VFMADD213PS  Y3, Y14, Y12
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y12, Y12
+	VADDPS       Y10, Y12, Y12
+	VDIVPS       Y12, Y11, Y11
+	VMOVUPS      Y11, 96(AX)(BX*4)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JL           loop6
+	VZEROUPPER
+	RET
+
+DATA cc0135761<>+0(SB)/4, $0xc0135761
+GLOBL cc0135761<>(SB), RODATA|NOPTR, $4
+
+DATA c80000000<>+0(SB)/4, $0x80000000
+GLOBL c80000000<>(SB), RODATA|NOPTR, $4
+
+DATA cbdd2d3e5<>+0(SB)/4, $0xbdd2d3e5
+GLOBL cbdd2d3e5<>(SB), RODATA|NOPTR, $4
+
 // func softmaxAVX2(x []float32, scale float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-28
@@ -1613,14 +1748,14 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-28
 	MOVQ    x_len+8(FP), CX
 	XORQ    DX, DX
 
-loop6:
+loop7:
 	VMAXPS       (AX)(DX*4), Y0, Y0
 	VMAXPS       32(AX)(DX*4), Y1, Y1
 	VMAXPS       64(AX)(DX*4), Y2, Y2
 	VMAXPS       96(AX)(DX*4), Y3, Y3
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop6
+	JL           loop7
 	VMAXPS       Y1, Y0, Y0
 	VMAXPS       Y2, Y0, Y0
 	VMAXPS       Y3, Y0, Y0
@@ -1646,7 +1781,7 @@ loop6:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop7:
+loop8:
 	VSUBPS       (AX)(DX*4), Y0, Y12
 	VMULPS       Y1, Y12, Y12
 	VMAXPS       Y2, Y12, Y12
@@ -1717,7 +1852,7 @@ loop7:
 	VMOVUPS      Y12, 96(AX)(DX*4)
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop7
+	JL           loop8
 	VPERM2F128   $0x01, Y11, Y11, Y0
 	VADDPS       Y0, Y11, Y11
 	VPERMILPS    $0x4e, Y11, Y0
@@ -1729,7 +1864,7 @@ loop7:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop8:
+loop9:
 	VMULPS  (AX)(DX*4), Y11, Y0
 	VMOVUPS Y0, (AX)(DX*4)
 	VMULPS  32(AX)(DX*4), Y11, Y0
@@ -1740,7 +1875,7 @@ loop8:
 	VMOVUPS Y0, 96(AX)(DX*4)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JL      loop8
+	JL      loop9
 	VZEROUPPER
 	RET
 
@@ -1762,7 +1897,7 @@ TEXT ·boundsAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	XORQ   DX, DX
 
-loop9:
+loop10:
 	VMOVUPS    (AX)(DX*4), Y8
 	VMINPS     Y8, Y0, Y0
 	VMAXPS     Y8, Y4, Y4
@@ -1777,7 +1912,7 @@ loop9:
 	VMAXPS     Y8, Y7, Y7
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         loop9
+	JL         loop10
 	VMINPS     Y1, Y0, Y0
 	VMINPS     Y2, Y0, Y0
 	VMINPS     Y3, Y0, Y0
@@ -1812,7 +1947,7 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop10:
+loop11:
 	VMOVUPS     (CX)(BX*4), Y3
 	VFMADD213PS Y1, Y0, Y3
 	VCVTPS2DQ   Y3, Y3
@@ -1832,7 +1967,7 @@ loop10:
 	VMOVUPS     Y6, (AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop10
+	JL          loop11
 	VZEROUPPER
 	RET
 
@@ -1848,7 +1983,7 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-52
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop11:
+loop12:
 	VMOVUPS     (AX)(BX*4), Y1
 	VFMADD231PS (CX)(BX*4), Y0, Y1
 	VMOVUPS     Y1, (AX)(BX*4)
@@ -1863,7 +1998,7 @@ loop11:
 	VMOVUPS     Y1, 96(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop11
+	JL          loop12
 	VZEROUPPER
 	RET
 
@@ -1879,7 +2014,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 
-loop12:
+loop13:
 	VMOVUPS     (CX)(BX*4), Y4
 	VFMADD231PS (AX)(BX*4), Y4, Y0
 	VMOVUPS     32(CX)(BX*4), Y4
@@ -1890,7 +2025,7 @@ loop12:
 	VFMADD231PS 96(AX)(BX*4), Y4, Y3
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop12
+	JL          loop13
 	VADDPS      Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -1921,7 +2056,7 @@ row:
 	MOVQ   x_len+32(FP), DI
 	XORQ   R8, R8
 
-loop13:
+loop14:
 	VMOVUPS     (BX)(R8*4), Y4
 	VFMADD231PS (DX)(R8*4), Y4, Y0
 	VMOVUPS     32(BX)(R8*4), Y4
@@ -1932,7 +2067,7 @@ loop13:
 	VFMADD231PS 96(DX)(R8*4), Y4, Y3
 	ADDQ        $0x20, R8
 	CMPQ        R8, DI
-	JL          loop13
+	JL          loop14
 	VADDPS      Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -1958,7 +2093,7 @@ TEXT ·raiseAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORQ BX, BX
 
-loop14:
+loop15:
 	VMOVUPS (AX)(BX*4), Y0
 	VMAXPS  (CX)(BX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(BX*4)
@@ -1973,7 +2108,7 @@ loop14:
 	VMOVUPS Y0, 96(AX)(BX*4)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      loop14
+	JL      loop15
 	VZEROUPPER
 	RET
 
@@ -6373,12 +6508,12 @@ TEXT ·normAVX512(SB), NOSPLIT, $0-104
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop15:
+loop16:
 	VADDPS     (CX)(DI*4), Z1, Z1
 	VADDPS     64(CX)(DI*4), Z2, Z2
 	ADDQ       $0x20, DI
 	CMPQ       DI, SI
-	JL         loop15
+	JL         loop16
 	VADDPS     Z2, Z1, Z1
 	VSHUFF32X4 $0x4e, Z1, Z1, Z2
 	VADDPS     Z2, Z1, Z1
@@ -6394,14 +6529,14 @@ loop15:
 	MOVQ       x_len+32(FP), SI
 	XORQ       DI, DI
 
-loop16:
+loop17:
 	VSUBPS       (CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       64(CX)(DI*4), Z1, Z4
 	VFMADD231PS  Z4, Z4, Z3
 	ADDQ         $0x20, DI
 	CMPQ         DI, SI
-	JL           loop16
+	JL           loop17
 	VADDPS       Z3, Z2, Z2
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VADDPS       Z3, Z2, Z2
@@ -6419,7 +6554,7 @@ loop16:
 	MOVQ         x_len+32(FP), SI
 	XORQ         DI, DI
 
-loop17:
+loop18:
 	VMOVUPS     (CX)(DI*4), Z0
 	VSUBPS      Z1, Z0, Z0
 	VMULPS      Z2, Z0, Z0
@@ -6434,7 +6569,7 @@ loop17:
 	VMOVUPS     Z0, 64(AX)(DI*4)
 	ADDQ        $0x20, DI
 	CMPQ        DI, SI
-	JL          loop17
+	JL          loop18
 	VZEROUPPER
 	RET
 
@@ -6457,7 +6592,7 @@ TEXT ·quickGELUAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop18:
+loop19:
 	VMOVUPS     (CX)(BX*4), Z11
 	VMULPS      Z9, Z11, Z12
 	VMAXPS      Z0, Z12, Z12
@@ -6496,7 +6631,7 @@ loop18:
 	VMOVUPS     Z11, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop18
+	JL          loop19
 	VZEROUPPER
 	RET
 
@@ -6519,7 +6654,7 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-48
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop19:
+loop20:
 	VMOVUPS      (CX)(BX*4), Z11
 	VMULPS       Z11, Z11, Z12
 	VBROADCASTSS c42440000<>+0(SB), Z13
@@ -6572,7 +6707,83 @@ loop19:
 	VMOVUPS      Z11, 64(AX)(BX*4)
 	ADDQ         $0x20, BX
 	CMPQ         BX, DX
-	JL           loop19
+	JL           loop20
+	VZEROUPPER
+	RET
+
+// func tanhGELUAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·tanhGELUAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS cc2700000<>+0(SB), Z0
+	VBROADCASTSS c42700000<>+0(SB), Z1
+	VBROADCASTSS c4b400000<>+0(SB), Z2
+	VBROADCASTSS c3f800000<>+0(SB), Z3
+	VBROADCASTSS c3f317218<>+0(SB), Z4
+	VBROADCASTSS c3e75fdf0<>+0(SB), Z5
+	VBROADCASTSS c3d635847<>+0(SB), Z6
+	VBROADCASTSS c3c1d955b<>+0(SB), Z7
+	VBROADCASTSS c3aaec3ff<>+0(SB), Z8
+	VBROADCASTSS cc0135761<>+0(SB), Z9
+	VBROADCASTSS c3f800000<>+0(SB), Z10
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+
+loop21:
+	VMOVUPS      (CX)(BX*4), Z11
+	VMULPS       Z11, Z11, Z12
+	VBROADCASTSS c42440000<>+0(SB), Z13
+	VMINPS       Z13, Z12, Z12
+	VBROADCASTSS c80000000<>+0(SB), Z13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Z14
+	VFMADD213PS  Z14, Z12, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VMULPS       Z13, Z11, Z12
+	VMAXPS       Z0, Z12, Z12
+	VMINPS       Z1, Z12, Z12
+	VADDPS       Z2, Z12, Z13
+	VSUBPS       Z2, Z13, Z14
+	VSUBPS       Z14, Z12, Z14
+	VMOVAPS      Z8, Z12
+	VFMADD213PS  Z7, Z14, Z12
+	VFMADD213PS  Z6, Z14, Z12
+	VFMADD213PS  Z5, Z14, Z12
+	VFMADD213PS  Z4, Z14, Z12
+	VFMADD213PS  Z3, Z14, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VPADDD       Z13, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VDIVPS       Z12, Z11, Z11
+	VMOVUPS      Z11, (AX)(BX*4)
+	VMOVUPS      64(CX)(BX*4), Z11
+	VMULPS       Z11, Z11, Z12
+	VBROADCASTSS c42440000<>+0(SB), Z13
+	VMINPS       Z13, Z12, Z12
+	VBROADCASTSS c80000000<>+0(SB), Z13
+	VBROADCASTSS cbdd2d3e5<>+0(SB), Z14
+	VFMADD213PS  Z14, Z12, Z13
+	VFMADD213PS  Z9, Z12, Z13
+	VMULPS       Z13, Z11, Z12
+	VMAXPS       Z0, Z12, Z12
+	VMINPS       Z1, Z12, Z12
+	VADDPS       Z2, Z12, Z13
+	VSUBPS       Z2, Z13, Z14
+	VSUBPS       Z14, Z12, Z14
+	VMOVAPS      Z8, Z12
+	VFMADD213PS  Z7, Z14, Z12
+	VFMADD213PS  Z6, Z14, Z12
+	VFMADD213PS  Z5, Z14, Z12
+	VFMADD213PS  Z4, Z14, Z12
+	VFMADD213PS  Z3, Z14, Z12
+	VPSLLD       $0x17, Z13, Z13
+	VPADDD       Z13, Z12, Z12
+	VADDPS       Z10, Z12, Z12
+	VDIVPS       Z12, Z11, Z11
+	VMOVUPS      Z11, 64(AX)(BX*4)
+	ADDQ         $0x20, BX
+	CMPQ         BX, DX
+	JL           loop21
 	VZEROUPPER
 	RET
 
@@ -6585,12 +6796,12 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-28
 	MOVQ    x_len+8(FP), CX
 	XORQ    DX, DX
 
-loop20:
+loop22:
 	VMAXPS       (AX)(DX*4), Z0, Z0
 	VMAXPS       64(AX)(DX*4), Z1, Z1
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop20
+	JL           loop22
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -6616,7 +6827,7 @@ loop20:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop21:
+loop23:
 	VSUBPS       (AX)(DX*4), Z0, Z12
 	VMULPS       Z1, Z12, Z12
 	VMAXPS       Z2, Z12, Z12
@@ -6653,7 +6864,7 @@ loop21:
 	VMOVUPS      Z12, 64(AX)(DX*4)
 	ADDQ         $0x20, DX
 	CMPQ         DX, CX
-	JL           loop21
+	JL           loop23
 	VSHUFF32X4   $0x4e, Z11, Z11, Z0
 	VADDPS       Z0, Z11, Z11
 	VSHUFF32X4   $0xb1, Z11, Z11, Z0
@@ -6667,14 +6878,14 @@ loop21:
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 
-loop22:
+loop24:
 	VMULPS  (AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, (AX)(DX*4)
 	VMULPS  64(AX)(DX*4), Z11, Z0
 	VMOVUPS Z0, 64(AX)(DX*4)
 	ADDQ    $0x20, DX
 	CMPQ    DX, CX
-	JL      loop22
+	JL      loop24
 	VZEROUPPER
 	RET
 
@@ -6689,7 +6900,7 @@ TEXT ·boundsAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	XORQ   DX, DX
 
-loop23:
+loop25:
 	VMOVUPS    (AX)(DX*4), Z4
 	VMINPS     Z4, Z0, Z0
 	VMAXPS     Z4, Z2, Z2
@@ -6698,7 +6909,7 @@ loop23:
 	VMAXPS     Z4, Z3, Z3
 	ADDQ       $0x20, DX
 	CMPQ       DX, CX
-	JL         loop23
+	JL         loop25
 	VMINPS     Z1, Z0, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
@@ -6733,7 +6944,7 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop24:
+loop26:
 	VMOVUPS     (CX)(BX*4), Z3
 	VFMADD213PS Z1, Z0, Z3
 	VCVTPS2DQ   Z3, Z3
@@ -6746,7 +6957,7 @@ loop24:
 	VPMOVUSDB   Z3, 16(AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop24
+	JL          loop26
 	VZEROUPPER
 	RET
 
@@ -6759,7 +6970,7 @@ TEXT ·addScaledAVX512(SB), NOSPLIT, $0-52
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 
-loop25:
+loop27:
 	VMOVUPS     (AX)(BX*4), Z1
 	VFMADD231PS (CX)(BX*4), Z0, Z1
 	VMOVUPS     Z1, (AX)(BX*4)
@@ -6768,7 +6979,7 @@ loop25:
 	VMOVUPS     Z1, 64(AX)(BX*4)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop25
+	JL          loop27
 	VZEROUPPER
 	RET
 
@@ -6782,14 +6993,14 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_len+8(FP), DX
 	XORQ   BX, BX
 
-loop26:
+loop28:
 	VMOVUPS     (CX)(BX*4), Z2
 	VFMADD231PS (AX)(BX*4), Z2, Z0
 	VMOVUPS     64(CX)(BX*4), Z2
 	VFMADD231PS 64(AX)(BX*4), Z2, Z1
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
-	JL          loop26
+	JL          loop28
 	VADDPS      Z1, Z0, Z0
 	VSHUFF32X4  $0x4e, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
@@ -6818,14 +7029,14 @@ row:
 	MOVQ   x_len+32(FP), DI
 	XORQ   R8, R8
 
-loop27:
+loop29:
 	VMOVUPS     (BX)(R8*4), Z2
 	VFMADD231PS (DX)(R8*4), Z2, Z0
 	VMOVUPS     64(BX)(R8*4), Z2
 	VFMADD231PS 64(DX)(R8*4), Z2, Z1
 	ADDQ        $0x20, R8
 	CMPQ        R8, DI
-	JL          loop27
+	JL          loop29
 	VADDPS      Z1, Z0, Z0
 	VSHUFF32X4  $0x4e, Z0, Z0, Z1
 	VADDPS      Z1, Z0, Z0
@@ -6851,7 +7062,7 @@ TEXT ·raiseAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 	XORQ BX, BX
 
-loop28:
+loop30:
 	VMOVUPS (AX)(BX*4), Z0
 	VMAXPS  (CX)(BX*4), Z0, Z0
 	VMOVUPS Z0, (AX)(BX*4)
@@ -6860,7 +7071,7 @@ loop28:
 	VMOVUPS Z0, 64(AX)(BX*4)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      loop28
+	JL      loop30
 	VZEROUPPER
 	RET
 

@@ -40,10 +40,21 @@ type Fused struct {
 	Add        Tensor
 }
 
+// Convolution is a linear layer over windows of rows: y = ReLU(Add + W * window(x) + b). Only Weights is required.
+type Convolution struct {
+	// Windows gives each row of the result its rows of x, side by side by tap, with zeros for those outside.
+	// Without them, each row is its own window.
+	Windows *Windows
+	Weights Linear
+	Add     Tensor
+	ReLU    bool
+}
+
 // The activations.
 const (
 	QuickGELU = kernel.QuickGELU
 	GELU      = kernel.GELU
+	TanhGELU  = kernel.TanhGELU
 )
 
 // Backend holds what outlives a pass. It is safe for concurrent use.
@@ -66,6 +77,7 @@ type Pass interface {
 	Columns(x Tensor, first, cols int) Tensor
 
 	Linear(x Tensor, l Linear, f Fused) Tensor
+	Convolve(x Tensor, c Convolution) Tensor
 	Norm(x Tensor, n *Norm) Tensor
 	Attend(q, k, v Tensor, a Attention) Tensor
 	// Mix gathers and sums rows. The rows of b, which may be nil, are numbered after those of a.

@@ -155,6 +155,19 @@ func (w Weights) Linear(shape []int, names ...string) Linear {
 	return l
 }
 
+// Dense makes a layer of values that the caller has rearranged: a row of weights for each bias. Inputs and outputs
+// are padded with zeros to whole blocks.
+func (w Weights) Dense(weights, bias []float32) Linear {
+	in := len(weights) / len(bias)
+	l := w.Backend.NewLinear(kernel.Pad(in), kernel.Pad(len(bias)), w.Precision)
+	row := make([]float32, kernel.Pad(in))
+	for o := range bias {
+		copy(row, weights[o*in:][:in])
+		l.Set(o, row, bias[o])
+	}
+	return l
+}
+
 // Projection reads a bare matrix that is stored inputs first.
 func (w Weights) Projection(name string, in, out int) Linear {
 	l, values, column := w.Backend.NewLinear(in, out, w.Precision), w.Values(name, in, out), make([]float32, in)

@@ -48,31 +48,46 @@ type productJob struct {
 	quantized     kernel.Quantized
 	to            kernel.Result
 	bands, panels int
+	relu          bool
 }
 
 func (j *productJob) do(task, _ int) {
 	band, col := task/j.panels, task%j.panels*kernel.Block
-	first, end := j.x.Rows*band/j.bands, j.x.Rows*(band+1)/j.bands
+	first, end := j.to.Out.Rows*band/j.bands, j.to.Out.Rows*(band+1)/j.bands
 	to := kernel.Result{Out: j.to.Out.Band(first, end), Add: j.to.Add.Band(first, end), Bias: j.to.Bias}
 	if j.layer.precision == Float32 {
 		j.level.FloatPanel(to, j.x.Band(first, end), j.layer.floats, col)
 	} else {
 		j.level.Int8Panel(to, j.quantized.From(first), j.layer.int8s, col)
 	}
+	for row := 0; j.relu && row < to.Out.Rows; row++ {
+		j.level.Raise(to.Out.Row(row)[col:], zeroBlock[:])
+	}
 }
 
+var zeroBlock [kernel.Block]float32
+
 func (p *pass) Linear(x Tensor, l Linear, f Fused) Tensor {
-	j := productJob{level: p.level, layer: l.(*linear), x: matrixOf(x)}
-	if j.x.Cols != j.layer.in {
+	return p.multiply(rowSource{Matrix: matrixOf(x)}, l.(*linear), f, false)
+}
+
+func (p *pass) Convolve(x Tensor, c Convolution) Tensor {
+	return p.multiply(rowSource{matrixOf(x), c.Windows}, c.Weights.(*linear), Fused{Add: c.Add}, c.ReLU)
+}
+
+func (p *pass) multiply(x rowSource, l *linear, f Fused, relu bool) Tensor {
+	rows, cols := x.shape()
+	if cols != l.in {
 		panic("nn: the input does not fit the layer")
 	}
-	if j.layer.precision == Int8 {
-		j.quantized = p.prepareBytes(j.x, f)
-	} else if f.Norm != nil || f.Activation != 0 {
-		j.x = p.prepareFloats(j.x, f).Matrix
+	j := productJob{level: p.level, layer: l, x: x.Matrix, relu: relu}
+	if l.precision == Int8 {
+		j.quantized = p.prepareBytes(x, f)
+	} else if f.Norm != nil || f.Activation != 0 || x.windows != nil {
+		j.x = p.prepareFloats(x, f).Matrix
 	}
-	out := p.newMatrix(j.x.Rows, len(j.layer.bias))
-	j.to = kernel.Result{Out: out.Matrix, Bias: j.layer.bias}
+	out := p.newMatrix(rows, len(l.bias))
+	j.to = kernel.Result{Out: out.Matrix, Bias: l.bias}
 	if f.Add != nil {
 		j.to.Add = matrixOf(f.Add)
 	}
@@ -80,7 +95,7 @@ func (p *pass) Linear(x Tensor, l Linear, f Fused) Tensor {
 	if out.Rows > longRows {
 		j.bands = out.Rows / cachedRows
 	}
-	p.product, p.multiplyAdds = j, p.multiplyAdds+out.Rows*out.Cols*j.x.Cols
+	p.product, p.multiplyAdds = j, p.multiplyAdds+out.Rows*out.Cols*cols
 	p.run(&p.product, j.bands*j.panels, 1)
 	return out
 }

@@ -71,22 +71,52 @@ func (p *pass) Mix(m *Mix, a, b Tensor) Tensor {
 	return out
 }
 
-// prepareJob normalises, activates and quantises each row while it is in the nearest cache.
+// rowSource is the rows of a matrix, or else its windows.
+type rowSource struct {
+	kernel.Matrix
+	windows *Windows
+}
+
+func (s rowSource) shape() (rows, cols int) {
+	if s.windows == nil {
+		return s.Rows, s.Cols
+	}
+	return len(s.windows.pairs), s.windows.taps * s.Cols
+}
+
+// read returns a row. A window is put together in buffer.
+func (s *rowSource) read(row int, buffer []float32) []float32 {
+	if s.windows == nil {
+		return s.Row(row)
+	}
+	pairs := s.windows.pairs[row]
+	if len(pairs) < s.windows.taps {
+		clear(buffer)
+	}
+	for _, pair := range pairs {
+		copy(buffer[int(pair[1])*s.Cols:], s.Row(int(pair[0])))
+	}
+	return buffer
+}
+
+// prepareJob gathers, normalises, activates and quantises each row while it is in the nearest cache.
 type prepareJob struct {
 	pass      *pass
 	fused     Fused
-	x, out    kernel.Matrix // without out, the result goes to quantized
+	x         rowSource
+	out       kernel.Matrix // without out, the result goes to quantized
 	quantized kernel.Quantized
 }
 
 func (j *prepareJob) do(row, thread int) {
-	level, x := j.pass.level, j.x.Row(row)
+	level := j.pass.level
 	var dst []float32
 	if j.out.Data != nil {
 		dst = j.out.Row(row)
 	} else {
 		dst = j.pass.scratch[thread].row
 	}
+	x := j.x.read(row, dst)
 	if n := j.fused.Norm; n != nil {
 		n.apply(level, dst, x)
 		x = dst[:len(x)]
@@ -107,25 +137,29 @@ func (n *Norm) apply(level kernel.Level, dst, x []float32) {
 	}
 }
 
-func (p *pass) prepareFloats(x kernel.Matrix, f Fused) *matrix {
-	out, j := p.newMatrix(x.Rows, x.Cols), &p.prepare
+func (p *pass) prepareFloats(x rowSource, f Fused) *matrix {
+	out := p.newMatrix(x.shape())
+	j := &p.prepare
 	j.pass, j.fused, j.x, j.out = p, f, x, out.Matrix
-	p.run(j, x.Rows, rowGrain)
+	p.run(j, out.Rows, rowGrain)
 	return out
 }
 
 // prepareBytes returns rows that last until its next call.
-func (p *pass) prepareBytes(x kernel.Matrix, f Fused) kernel.Quantized {
+func (p *pass) prepareBytes(x rowSource, f Fused) kernel.Quantized {
+	rows, cols := x.shape()
 	for i := range p.scratch {
-		p.scratch[i].row = resize(p.scratch[i].row, x.Cols)
+		p.scratch[i].row = resize(p.scratch[i].row, cols)
 	}
 	j := &p.prepare
 	j.pass, j.fused, j.x, j.out = p, f, x, kernel.Matrix{}
 	j.quantized = kernel.Quantized{
-		Data: resize(j.quantized.Data, x.Rows*x.Cols), Affine: resize(j.quantized.Affine, x.Rows), Cols: x.Cols,
+		Data: resize(j.quantized.Data, rows*cols), Affine: resize(j.quantized.Affine, rows), Cols: cols,
 	}
-	p.run(j, x.Rows, rowGrain)
+	p.run(j, rows, rowGrain)
 	return j.quantized
 }
 
-func (p *pass) Norm(x Tensor, n *Norm) Tensor { return p.prepareFloats(matrixOf(x), Fused{Norm: n}) }
+func (p *pass) Norm(x Tensor, n *Norm) Tensor {
+	return p.prepareFloats(rowSource{Matrix: matrixOf(x)}, Fused{Norm: n})
+}

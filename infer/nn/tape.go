@@ -93,7 +93,7 @@ func (t *Tape) Linear(x Tensor, l Linear, f Fused) Tensor {
 		x = t.Norm(x, f.Norm)
 	}
 	if before := x; f.Activation != 0 {
-		after := t.prepareFloats(matrixOf(x), Fused{Activation: f.Activation})
+		after := t.prepareFloats(rowSource{Matrix: matrixOf(x)}, Fused{Activation: f.Activation})
 		x = t.record(after, func(dy kernel.Matrix) {
 			in, dx := matrixOf(before), t.gradients[before]
 			for r := range dy.Rows {
@@ -103,6 +103,9 @@ func (t *Tape) Linear(x Tensor, l Linear, f Fused) Tensor {
 	}
 	return t.record(t.pass.Linear(x, l, Fused{Add: f.Add}), func(dy kernel.Matrix) { t.backLinear(x, l, f.Add, dy) })
 }
+
+// Convolve implements Pass. A network that is trained convolves by Mix and Linear.
+func (*Tape) Convolve(Tensor, Convolution) Tensor { panic("nn: Convolve has no gradient") }
 
 // Norm implements Pass.
 func (t *Tape) Norm(x Tensor, n *Norm) Tensor {

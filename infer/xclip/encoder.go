@@ -7,6 +7,7 @@ import (
 	"tubelet/clipper"
 	"tubelet/infer/granularity"
 	"tubelet/infer/nn"
+	"tubelet/infer/vit"
 )
 
 // cutter normalises by the mean and deviation of ImageNet.
@@ -49,11 +50,11 @@ func (e *frameEncoder) load(root nn.Weights, s Settings) {
 		w := w.At(fmt.Sprint("encoder.layers.", i))
 		m := message{make: w.Linear(square, "message_fc"), norm: w.Norm("message_ln", visionWidth, epsilon)}
 		if s.Stock {
-			m.attention = loadAttention(w.At("message_attn"), visionWidth)
+			m.attention = vit.LoadAttention(w.At("message_attn"), visionWidth)
 		} else {
 			m.value, m.attention.Out = w.Linear(square, "message_attn.v_proj"), w.Linear(square, "message_attn.out_proj")
 		}
-		e.layers[i] = encoderLayer{m, loadBlock(w, visionWidth)}
+		e.layers[i] = encoderLayer{m, blocks.LoadBlock(w, visionWidth)}
 	}
 	e.patchNorm = root.Norm("prompts_visual_layernorm", visionWidth, epsilon)
 	e.patchProjection = root.Projection("prompts_visual_projection", visionWidth, width)

@@ -6,6 +6,7 @@ import (
 	"tubelet/infer"
 	"tubelet/infer/granularity"
 	"tubelet/infer/nn"
+	"tubelet/infer/vit"
 	"tubelet/video"
 )
 
@@ -76,7 +77,7 @@ func (f *frame) coarsen(m *nn.Mix, h granularity.Hybrid, keep int, key func(row 
 		}
 		return
 	}
-	scores := h.Score.Significance(&f.watch, visionWidth/headDepth, f.slots(), f.seed*layers+uint64(keep))
+	scores := h.Score.Significance(&f.watch, visionWidth/vit.HeadDepth, f.slots(), f.seed*layers+uint64(keep))
 	fine, units := h.Split(scores, keep, func(i int) []float32 { return key(from + 1 + i) })
 
 	moved := make([]int, f.rows)

@@ -5,6 +5,7 @@ import (
 
 	"tubelet/infer/kernel"
 	"tubelet/infer/nn"
+	"tubelet/infer/vit"
 )
 
 // promptGenerator adjusts text vectors to a clip, by attention to its patch tokens.
@@ -30,7 +31,7 @@ func loadPrompts(w nn.Weights) promptGenerator {
 			kv:    w.Linear(square, "cross_attn.k_proj", "cross_attn.v_proj"),
 			query: w.Linear(square, "cross_attn.q_proj"),
 			proj:  w.Linear(square, "cross_attn.proj"),
-			mlp:   loadMLP(w, width, "norm3", "mlp.0", "mlp.3"),
+			mlp:   blocks.LoadMLP(w, width, "norm3", "mlp.0", "mlp.3"),
 		}
 	}
 	return g
@@ -62,7 +63,7 @@ func (g promptGenerator) forward(p nn.Pass, clips []*clip, text [][]float32) {
 	for _, l := range g.layers {
 		kv := p.Linear(visual, l.kv, nn.Fused{Norm: g.norm})
 		q := p.Linear(x, l.query, nn.Fused{Norm: l.norm})
-		attended := p.Attend(q, p.Columns(kv, 0, width), p.Columns(kv, width, width), nn.Attention{Heads: width / headDepth, Spans: spans})
+		attended := p.Attend(q, p.Columns(kv, 0, width), p.Columns(kv, width, width), nn.Attention{Heads: width / vit.HeadDepth, Spans: spans})
 		x = l.mlp.Forward(p, p.Linear(attended, l.proj, nn.Fused{Add: x}))
 		p.Release(x, visual)
 	}

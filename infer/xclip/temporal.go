@@ -11,7 +11,7 @@ type temporalEncoder struct {
 func loadTemporal(w nn.Weights) temporalEncoder {
 	return temporalEncoder{
 		w.Backend.NewConstant(clipFrames, width, w.Values("position_embedding", 1, clipFrames, width)),
-		loadBlock(w.At("encoder.layers.0"), width),
+		blocks.LoadBlock(w.At("encoder.layers.0"), width),
 	}
 }
 

@@ -39,7 +39,7 @@ func Embed(dir string, b nn.Backend, phrases []string) ([][]float32, error) {
 	err = nn.Load(filepath.Join(dir, weightsFile), b, func(root nn.Weights) {
 		w := root.In(nn.Float32).At("text_model")
 		for i := range e.layers {
-			e.layers[i] = loadBlock(w.At(fmt.Sprint("encoder.layers.", i)), width)
+			e.layers[i] = blocks.LoadBlock(w.At(fmt.Sprint("encoder.layers.", i)), width)
 		}
 		e.norm = w.Norm("final_layer_norm", width, epsilon)
 		e.projection = root.In(nn.Float32).Linear([]int{width, width}, "text_projection")

@@ -15,6 +15,7 @@ import (
 	"tubelet/infer/granularity"
 	"tubelet/infer/hub"
 	"tubelet/infer/nn"
+	"tubelet/infer/vit"
 )
 
 // Repo is where the weights are published, under the MIT licence.
@@ -37,9 +38,10 @@ const (
 	layers      = 12
 	visionWidth = 768
 	width       = 512 // of the space that clips and text share
-	headDepth   = 64
 	epsilon     = 1e-5
 )
+
+var blocks = vit.Style{Epsilon: epsilon, Activation: nn.QuickGELU}
 
 // Settings says how the model computes. The zero value is int8 with no token saving.
 type Settings struct {
@@ -150,25 +152,4 @@ func (m *Model) Run(jobs []infer.Job) []infer.Reading {
 		readings[i] = c.reading
 	}
 	return readings
-}
-
-// loadBlock reads a block of CLIP's kind.
-func loadBlock(w nn.Weights, width int) nn.Block {
-	return nn.Block{
-		Norm:      w.Norm("layer_norm1", width, epsilon),
-		Attention: loadAttention(w.At("self_attn"), width),
-		MLP:       loadMLP(w, width, "layer_norm2", "mlp.fc1", "mlp.fc2"),
-	}
-}
-
-func loadAttention(w nn.Weights, width int) nn.SelfAttention {
-	square := []int{width, width}
-	return nn.SelfAttention{QKV: w.Linear(square, "q_proj", "k_proj", "v_proj"), Out: w.Linear(square, "out_proj"), Heads: width / headDepth}
-}
-
-func loadMLP(w nn.Weights, width int, norm, up, down string) nn.MLP {
-	return nn.MLP{
-		Norm: w.Norm(norm, width, epsilon), Activation: nn.QuickGELU,
-		Up: w.Linear([]int{4 * width, width}, up), Down: w.Linear([]int{width, 4 * width}, down),
-	}
 }

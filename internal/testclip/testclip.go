@@ -24,3 +24,13 @@ func pixel(clip, t, y, x, c int) int {
 	}
 	return (x*(c+1)+y*(3-c)+300*clip)/6%224 + ((x*y+7*t)^(x+3*y))%32
 }
+
+// Pattern returns the picture whose outputs the reference.py of SigLIP and of DETR record.
+func Pattern(width, height int) *video.Frame {
+	f := &video.Frame{Width: width, Height: height, Pix: make([]byte, 3*width*height)}
+	for i := range f.Pix {
+		y, x, c := i/3/width, i/3%width, i%3
+		f.Pix[i] = byte((x*(c+1)+2*y)/3 + x*y/97 + 60*(x/40%2)*(y/56%2))
+	}
+	return f
+}

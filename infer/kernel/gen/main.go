@@ -12,6 +12,7 @@ func main() {
 		s.norm()
 		s.gelu("quickGELU", 1.702)
 		s.gelu("gelu", 1.595016, 0.0740113, -0.000703034)
+		s.gelu("tanhGELU", 1.5957691, 0.0713548, 0)
 		s.softmax()
 		s.bounds()
 		s.quantize()

@@ -22,6 +22,7 @@ func main() {
 	norm()
 	gelu("quickGELU", 1.702)
 	gelu("gelu", 1.595016, 0.0740113, -0.000703034)
+	gelu("tanhGELU", 1.5957691, 0.0713548, 0)
 	softmax()
 	bounds()
 	quantize()
