@@ -31,11 +31,14 @@ type Source struct {
 	// Fingerprint is the SHA-256, in hex, of the one TLS certificate to accept. By default the
 	// system's authorities are trusted.
 	Fingerprint string
-	// Timeout is the silence after which the source is offline. It defaults to 8 s.
+	// Timeout is the silence after which the source is offline. It defaults to DefaultTimeout.
 	Timeout time.Duration
 	// Pictures brings the JPEGs of Browser.
 	Pictures <-chan []byte
 }
+
+// DefaultTimeout is the silence after which a source is offline.
+const DefaultTimeout = 8 * time.Second
 
 // Browser is the URL of a camera whose pictures are handed in, as a web page does.
 const Browser = "browser:"
@@ -152,7 +155,7 @@ func (s Source) defaultName() string {
 	return publicName(u)
 }
 
-func (s Source) timeout() time.Duration { return cmp.Or(s.Timeout, 8*time.Second) }
+func (s Source) timeout() time.Duration { return cmp.Or(s.Timeout, DefaultTimeout) }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

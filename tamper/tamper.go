@@ -7,6 +7,7 @@
 package tamper
 
 import (
+	"slices"
 	"time"
 
 	"tubelet/video"
@@ -45,6 +46,9 @@ const (
 
 // Detector watches one camera, across reconnections, from one goroutine. The zero value is ready for use.
 type Detector struct {
+	// Ignore lists what is usual for the camera. It is never the verdict, and hides no other.
+	Ignore []Kind
+
 	// last is the time of the last frame that was looked at.
 	last time.Time
 	// thumbnail and view are that frame's.
@@ -83,6 +87,8 @@ func (d *Detector) Add(f *video.Frame, at time.Time) Verdict {
 	switch {
 	case d.alarm.verdict.Kind != Moved:
 		d.movedAt = time.Time{}
+	case slices.Contains(d.Ignore, Moved): // the next trouble is then judged against the new view
+		d.adopt(span)
 	case d.movedAt.IsZero():
 		d.movedAt = at
 	case finding == Moved && at.Sub(d.movedAt) >= adoptTime:
@@ -103,8 +109,10 @@ func (d *Detector) adopt(span time.Duration) Verdict {
 
 // verdict puts a lost view before a stuck picture, as a cover or a blur also takes away the noise that shows life.
 func (d *Detector) verdict() Verdict {
-	if d.alarm.verdict.Kind != None {
-		return d.alarm.verdict
+	for _, v := range []Verdict{d.alarm.verdict, d.freeze.verdict} {
+		if v.Kind != None && !slices.Contains(d.Ignore, v.Kind) {
+			return v
+		}
 	}
-	return d.freeze.verdict
+	return Verdict{}
 }

@@ -15,6 +15,7 @@ const (
 	Stalled    = "stalled"
 	Shedding   = "shedding"
 	Damaged    = "damaged"
+	Slow       = "slow"
 	NewView    = "new_view"
 )
 

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -20,12 +19,14 @@ const (
 	stallGrace, renewGrace = 5 * time.Second, 8 * time.Second
 	// reviewInterval is the time over which dropped frames are counted.
 	reviewInterval = 5 * time.Second
+	// A camera is too slow if, over paceInterval, it gives under one in slowShare of the frames that clips have.
+	paceInterval, slowShare = 20 * time.Second, 8
 	// longestKeyframeGap is how long keyframes are waited for before a still picture counts as frozen.
 	longestKeyframeGap = 2 * time.Minute
 )
 
 // monitor judges a live camera on a timer, by what comes out of its stages: it is sound only if its
-// pictures are being judged, or none is arriving from a camera that is still connected. Its goroutine owns
+// pictures are being judged, or it is connected and is known to send none while all is still. Its goroutine owns
 // all but published.
 type monitor struct {
 	camera    Camera
@@ -43,6 +44,8 @@ type monitor struct {
 	stalled   bool
 	review    review
 	loss      finding // of the last review
+	pace      review  // a longer one
+	slow      finding // of the last of those
 	detector  tamper.Detector
 	tamper    tamper.Verdict
 	newView   bool
@@ -57,12 +60,6 @@ type session struct {
 	unclipped   time.Duration // for how long pictures have arrived with no clip made
 }
 
-// review counts frames since it began.
-type review struct {
-	began                 time.Time
-	judged, shed, damaged int
-}
-
 // finding is a state with its cause.
 type finding struct {
 	state          event.State
@@ -73,6 +70,7 @@ type finding struct {
 func newMonitor(p *Pipeline, onStatus func(event.Status)) *monitor {
 	m := &monitor{
 		camera: p.Camera, frameGap: p.Clipping.Length / time.Duration(p.Clipping.Frames), onStatus: onStatus,
+		detector: tamper.Detector{Ignore: p.Camera.IgnoreTamper},
 		requests: make(chan func()), done: make(chan struct{}),
 		link: ingest.Status{State: ingest.Offline, Reason: Connecting, Detail: "no answer yet"},
 	}
@@ -116,7 +114,9 @@ func (m *monitor) setLink(s ingest.Status) {
 		m.link = s
 		m.now = session{}
 		m.review = review{began: time.Now()}
+		m.pace = m.review
 		m.loss = finding{}
+		m.slow = finding{}
 		m.newView = false
 	}
 }
@@ -138,18 +138,19 @@ func (m *monitor) addClip(r infer.Result) {
 		m.review.shed += r.Shed - last.Shed
 		m.review.judged += len(r.Clip.After(last.Clip))
 
-		m.setTamper(m.detector.Add(r.Clip.Last(), time.Now()))
+		m.tamper = m.detector.Add(r.Clip.Last(), time.Now())
+		m.newView = m.newView || m.tamper.Adopted
 	}
 }
 
-func (m *monitor) setTamper(v tamper.Verdict) {
-	if v.Adopted && !slices.Contains(m.camera.IgnoreTamper, tamper.Moved) {
-		m.newView = true
+// inherit takes what another monitor of the camera has learned of its picture.
+func (m *monitor) inherit(old *monitor) {
+	m.detector = old.detector
+	m.detector.Ignore = m.camera.IgnoreTamper
+	m.keyframes = old.keyframes
+	if !slices.Contains(m.camera.IgnoreTamper, old.tamper.Kind) {
+		m.tamper = old.tamper
 	}
-	if slices.Contains(m.camera.IgnoreTamper, v.Kind) {
-		v = tamper.Verdict{}
-	}
-	m.tamper = v
 }
 
 func (m *monitor) tick() {
@@ -161,6 +162,7 @@ func (m *monitor) tick() {
 	damaged := m.now.counted.damaged - before.damaged
 	m.health.Damaged += damaged
 	m.review.damaged += damaged
+	m.pace.arrived += m.now.counted.pictures - before.pictures
 
 	if at := m.now.keyframe.Load(); at != nil && at.After(m.keyframes[1]) {
 		m.keyframes = [2]time.Time{m.keyframes[1], *at}
@@ -187,26 +189,11 @@ func (m *monitor) tick() {
 		m.loss = m.review.loss(m.frameGap)
 		m.review = review{began: time.Now()}
 	}
-}
-
-// loss says what was dropped, if anything was. A camera that is left under half its frames by that is blind.
-func (r review) loss(frameGap time.Duration) finding {
-	f := finding{state: event.Degraded}
-	switch {
-	case r.shed > 0:
-		f.reason = Shedding
-		f.detail = fmt.Sprintf("%d%% of the frames are dropped, as the machine is too busy; watch fewer cameras, or their smaller streams",
-			100*r.shed/(r.shed+r.judged))
-	case r.damaged > 0:
-		f.reason = Damaged
-		f.detail = fmt.Sprintf("%d pictures were left out after lost packets; check the network and the load, and use TCP", r.damaged)
-	default:
-		return finding{}
+	// A raised timeout says that the camera sends little while all is still.
+	if time.Since(m.pace.began) >= max(paceInterval, 2*m.camera.Length) && m.camera.Source.Timeout <= ingest.DefaultTimeout {
+		m.slow = m.pace.slowness(m.frameGap)
+		m.pace = review{began: time.Now()}
 	}
-	if time.Duration(r.judged)*frameGap < time.Since(r.began)/2 {
-		f.blindSince = r.began
-	}
-	return f
 }
 
 // tampered takes a picture for frozen only once it has stood through two keyframes, as a calm scene's noise may
@@ -221,6 +208,8 @@ func (m *monitor) tampered() bool {
 // diagnose returns the worst that is known.
 func (m *monitor) diagnose() finding {
 	switch {
+	case m.link.Reason == ingest.Silent: // it was taken for sound while the timeout ran
+		return finding{event.Offline, string(m.link.Reason), m.link.Detail, time.Now().Add(-ingest.DefaultTimeout)}
 	case m.link.State != ingest.Online:
 		return finding{event.Offline, string(m.link.Reason), m.link.Detail, time.Now()}
 	case m.stalled:
@@ -230,6 +219,8 @@ func (m *monitor) diagnose() finding {
 		return finding{event.Degraded, string(m.tamper.Kind), tamperAdvice[m.tamper.Kind], m.tamper.Since}
 	case m.loss.reason != "":
 		return m.loss
+	case m.slow.reason != "":
+		return m.slow
 	case m.newView:
 		return finding{state: event.Online, reason: NewView, detail: "it was turned away an hour ago, and its new view is now taken as the usual one"}
 	}

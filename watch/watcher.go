@@ -85,9 +85,7 @@ func (w *Watcher) Update(next *Pipeline) bool {
 func (w *Watcher) Inherit(old *Watcher) {
 	now, before := w.Pipeline().Camera, old.Pipeline().Camera
 	if now.Source.URL == before.Source.URL && now.Rotate == before.Rotate && slices.Equal(now.Ignore, before.Ignore) {
-		w.monitor.detector = old.monitor.detector
-		w.monitor.keyframes = old.monitor.keyframes
-		w.monitor.setTamper(old.monitor.tamper)
+		w.monitor.inherit(old.monitor)
 	}
 }
 

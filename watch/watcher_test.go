@@ -25,6 +25,7 @@ import (
 const (
 	calm      = '.' // show a room
 	red       = 'r' // show it with red in the middle
+	turned    = 't' // show another room
 	covered   = 'c' // show black
 	repeat    = '=' // show the last picture again
 	repeatKey = 'K' // do so in a keyframe
@@ -49,7 +50,7 @@ type rig struct {
 
 func newPipeline(t *testing.T, e *Engine, c Camera, names ...string) *Pipeline {
 	t.Helper()
-	c.Source = ingest.Source{Name: "hall", URL: "rtsp://127.0.0.1/"}
+	c.Source = ingest.Source{Name: "hall", URL: "rtsp://127.0.0.1/", Timeout: c.Source.Timeout}
 	for _, name := range names {
 		c.Actions = append(c.Actions, action.Action{Name: name})
 	}
@@ -166,6 +167,9 @@ func picture(what byte, noise *rand.Rand) video.Frame {
 	f := video.Frame{Width: width, Height: height, Pix: make([]byte, 3*width*height)}
 	for i := 0; i < width*height && what != covered; i++ {
 		x, y := i%width, i/width
+		if what == turned {
+			x, y = x+y, 300+y-x
+		}
 		level := byte(40 + (x/9*37+y/7*91+x/9*(y/7)*13)%160 + noise.IntN(12))
 		copy(f.Pix[3*i:], []byte{level, level, level})
 		if what == red && x/32 >= 2 && x/32 <= 3 && y/28 >= 1 && y/28 <= 2 {
@@ -289,9 +293,25 @@ func TestOnlyHeavySheddingIsBlindness(t *testing.T) {
 
 func TestACameraThatSendsNothingWhileAllIsStillIsSound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, fakemodel.Model{}, Camera{}, between(10, 100, quiet))
+		r := newRig(t, fakemodel.Model{}, Camera{Source: ingest.Source{Timeout: time.Hour}}, between(10, 100, quiet))
 		r.expect(t, 120, &r.statuses, online)
 	})
+}
+
+func TestACameraThatGivesTooFewPicturesIsBlind(t *testing.T) {
+	for every, want := range map[int][]string{1: {online}, 5: {online, "20 degraded slow"}} {
+		synctest.Test(t, func(t *testing.T) {
+			sent := -every
+			r := newRig(t, fakemodel.Model{}, Camera{}, func(second, _ int) byte {
+				if second < sent+every {
+					return quiet
+				}
+				sent = second
+				return calm
+			})
+			r.expect(t, 70, &r.statuses, want...)
+		})
+	}
 }
 
 func TestACoveredLensIsBlindUnlessThatIsUsual(t *testing.T) {
@@ -309,6 +329,40 @@ func TestACoveredLensIsBlindUnlessThatIsUsual(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatIsUsualHidesNoFrozenPicture(t *testing.T) {
+	for usual, before := range map[tamper.Kind]byte{tamper.Moved: turned, tamper.Covered: calm} {
+		synctest.Test(t, func(t *testing.T) {
+			r := newRig(t, fakemodel.Model{}, Camera{IgnoreTamper: []tamper.Kind{usual}}, func(second, _ int) byte {
+				switch {
+				case second < 20:
+					return calm
+				case second < 60:
+					return before
+				}
+				return repeatKey
+			})
+			r.expect(t, 100, &r.statuses, online, "85 degraded frozen")
+		})
+	}
+}
+
+func TestACameraThatIsTurnedAwayStaysSoUnderNewSettings(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		old := newRig(t, fakemodel.Model{}, Camera{}, between(20, 100, turned))
+		old.expect(t, 60, &old.statuses, online, "39 degraded moved")
+		old.stop(nil)
+		<-old.ended
+		next := old.Pipeline().NewWatcher(Hooks{})
+		next.Inherit(old.Watcher)
+		next.connect, next.decode = old.fakeConnect, fakeDecode
+		go next.Run(t.Context()) //nolint:errcheck // it ends with the test
+		time.Sleep(20 * time.Second)
+		if h := next.Health(); h.Reason != "moved" {
+			t.Errorf("%+v", h)
+		}
+	})
 }
 
 func TestAStillPictureIsFrozenOnlyIfKeyframesRepeatIt(t *testing.T) {

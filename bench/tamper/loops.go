@@ -54,12 +54,16 @@ func measureLoops(c cache, paths []string) error {
 				falseReports++
 			}
 		}
-		unlooped += len(play(n, func(i int) *video.Frame { return &frames[i] }))
+		for _, r := range looped {
+			if r.kind != tamper.None && r.at < time.Duration(n)*hop {
+				unlooped++
+			}
+		}
 		footage += time.Duration(n) * hop
 		played += 2 * time.Duration(count) * hop
 	}
 	fmt.Printf("%d videos, %.2f h of footage, looped for %.1f h: %d false reports, %.2f an hour\n",
 		len(paths), footage.Hours(), played.Hours(), falseReports, float64(falseReports)/played.Hours())
-	fmt.Printf("played once: %d changes of the verdict\n", unlooped)
+	fmt.Printf("%d of them came before the video was looped\n", unlooped)
 	return nil
 }

@@ -176,3 +176,12 @@ func TestAHangUpEndsTheDemoInGoodOrderButNotUnderNohup(t *testing.T) {
 		t.Errorf("it left %v, and said %q", left, story)
 	}
 }
+
+func TestAClusterWithNoConfigurationSaysThatItWatchesNothing(t *testing.T) {
+	t.Parallel()
+	cmd := startLive(t, "--nats", broker(t), "--cluster", "site")
+	eventually(t, func() bool {
+		report, code := cmd.health(t)
+		return code == http.StatusServiceUnavailable && strings.Contains(report.Cluster, "no configuration")
+	}, cmd.log.String)
+}

@@ -142,6 +142,7 @@ func (m *Member) step(ctx context.Context) {
 	}
 	status := m.report(m.Name, m.site.Cameras, func(name string) string { return m.keys[name] })
 	status.session, status.First = m.session, m.first() == m.session
+	status.Configured = m.site.Revision > 0
 	m.status.Store(&status)
 }
 

@@ -21,6 +21,9 @@ type Status struct {
 	// First is true for just one member, which speaks for the cameras that nobody has.
 	First bool `json:"-"`
 
+	// Configured says that some worker has published a configuration.
+	Configured bool `json:"-"`
+
 	session string // of the member that saw it
 }
 

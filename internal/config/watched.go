@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"tubelet/infer/action"
 )
@@ -57,8 +58,11 @@ func (c *Config) OnlyListed() {
 	}
 }
 
-// isFall is true in any letter case.
-func isFall(name string) bool { return strings.EqualFold(name, action.Fall) }
+// isFall is true in any letter case, and whatever a subject would leave out round the word.
+func isFall(name string) bool {
+	word := strings.TrimFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.EqualFold(word, action.Fall)
+}
 
 // SameAction reports whether two names in a configuration mean one action.
 func SameAction(a, b string) bool { return a == b || isFall(a) && isFall(b) }

@@ -15,6 +15,7 @@ func TestTheFallIsWatchedForUntilItIsTurnedOff(t *testing.T) {
 		"":                                    "[fall] true",
 		"actions: {wave: }":                   "[wave fall] false",
 		"actions: {FALL: {threshold: 0.9}}":   "[FALL] false",
+		"actions: {Fall!: }":                  "[Fall!] false",
 		"actions: {fall: off}":                "[] true",
 		"actions: {Fall: Off, wave: on}":      "[wave] false",
 		"preset: shop\nactions: {fall: off}":  "[fight running] false",

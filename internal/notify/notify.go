@@ -78,11 +78,20 @@ func (n *Notifier) Configure(s Settings) {
 		}
 		sender.place = 0
 	}
+	var newcomers []*sender // to the folder
 	for i, key := range keys(s.Targets) {
-		if n.senders[key] == nil {
+		known := n.senders[key] != nil
+		if !known {
 			n.senders[key] = newSender(key, n.spool)
 		}
 		n.senders[key].configure(s.Targets[i], i+1, n.log)
+		if !known || s.Dir != n.dir {
+			newcomers = append(newcomers, n.senders[key])
+		}
+	}
+	n.dir = s.Dir
+	if len(newcomers) > 0 {
+		n.resume(newcomers)
 	}
 	for sender, old := range before {
 		text := goneText
@@ -94,10 +103,6 @@ func (n *Notifier) Configure(s Settings) {
 		}
 	}
 	n.coverage = s.Coverage
-	if s.Dir != n.dir {
-		n.dir = s.Dir
-		n.resume()
-	}
 }
 
 // keys tells targets apart by their URLs, and those that share one by their order.
@@ -112,15 +117,15 @@ func keys(targets []Target) (all []string) {
 	return all
 }
 
-// resume queues what an earlier process left, oldest first.
-func (n *Notifier) resume() {
+// resume queues what an earlier process left for some senders, oldest first.
+func (n *Notifier) resume(senders []*sender) {
 	for _, p := range readSpool(n.dir) {
 		if time.Since(p.At) > retryFor {
 			n.log.Error("a notice was not delivered", "text", p.Text)
 			n.spool.remove(p)
 			continue
 		}
-		for _, sender := range n.senders {
+		for _, sender := range senders {
 			if p.isFor(sender.key) {
 				sender.queue.Push(p)
 			}

@@ -168,10 +168,11 @@ func TestOnlyOutagesThatLastArePosted(t *testing.T) {
 		unknown time.Duration // how long it takes to notice
 		want    []string
 	}{
-		"a short cut":       {func(s int) bool { return s > 10 && s <= 60 }, 0, nil},
-		"a long one":        {func(s int) bool { return s > 10 && s <= 200 }, 0, []string{"outage 70", "recovery 260"}},
-		"one noticed late":  {func(s int) bool { return s > 50 && s <= 200 }, 40 * time.Second, []string{"outage 71", "recovery 260"}},
-		"a flapping camera": {func(s int) bool { return s%4 != 0 }, 0, []string{"outage 118"}},
+		"a short cut":                       {func(s int) bool { return s > 10 && s <= 60 }, 0, nil},
+		"a long one":                        {func(s int) bool { return s > 10 && s <= 200 }, 0, []string{"outage 70", "recovery 260"}},
+		"one noticed late":                  {func(s int) bool { return s > 50 && s <= 200 }, 40 * time.Second, []string{"outage 71", "recovery 260"}},
+		"one that hangs on each connection": {func(s int) bool { return s%13 >= 11 }, 8 * time.Second, []string{"outage 154"}},
+		"a flapping camera":                 {func(s int) bool { return s%4 != 0 }, 0, []string{"outage 118"}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			net := fakeNetwork(t)
@@ -201,6 +202,25 @@ func TestAnOutageHasOneRecoveryHoweverTheTargetsChange(t *testing.T) {
 		want := "map[added:[outage 100 recovery 230] edited:[outage 30 recovery 210] narrowed:[outage 30 recovery 230] removed:[outage 30 change 100 recovery 230]]"
 		if got := fmt.Sprint(net.got); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	})
+}
+
+func TestACameraThatComesBackStillDownIsReportedAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		net := fakeNetwork(t)
+		n := start(silent, "", Target{URL: "http://a", Outage: 30 * time.Second})
+		for second := 1; second <= 300; second++ {
+			time.Sleep(time.Second)
+			if second > 50 && second <= 200 {
+				n.Review(nil)
+			} else {
+				n.Review([]Part{{Name: "Camera hall", Fault: "silent"}})
+			}
+		}
+		n.Close(t.Context())
+		if want := []string{"outage 30", "outage 230"}; !slices.Equal(net.got["a"], want) {
+			t.Errorf("got %q, want %q", net.got["a"], want)
 		}
 	})
 }
@@ -240,6 +260,10 @@ func TestATargetThatRefusesIsAtFault(t *testing.T) {
 		if faults := n.Faults(); len(faults) != 2 || faults[0] != "" || !strings.Contains(faults[1], "401") {
 			t.Errorf("%q", faults)
 		}
+		n.Configure(Settings{Targets: []Target{{URL: "http://down", Token: "corrected"}}})
+		if faults := n.Faults(); !slices.Equal(faults, []string{""}) {
+			t.Errorf("with another token: %q", faults)
+		}
 	})
 }
 
@@ -251,7 +275,9 @@ func TestANoticeThatTheFirstReleaseLeftIsSent(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		net := fakeNetwork(t)
-		start(silent, dir, Target{URL: "http://127.0.0.1:1/hook"}).Close(t.Context())
+		n := start(silent, dir) // a worker has no targets until the cluster says
+		n.Configure(Settings{Targets: []Target{{URL: "http://127.0.0.1:1/hook"}}, Dir: dir})
+		n.Close(t.Context())
 		if left, _ := os.ReadDir(dir); len(left) > 0 || !slices.Equal(net.texts, []string{"drop on hall at 2027-01-04 16:58:02"}) {
 			t.Errorf("sent %q, and left %v", net.texts, left)
 		}

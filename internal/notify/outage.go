@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"maps"
 	"time"
 )
 
@@ -18,10 +19,19 @@ type Part struct {
 	Remark string
 }
 
+// memory is how long an outage is remembered once nothing more is heard of it, as when its camera has been removed.
+const memory = time.Minute
+
+// outage is the account of one part with one target.
 type outage struct {
-	debt time.Duration
-	told bool
+	debt     time.Duration // as it was when the part was last at fault
+	faulty   time.Time     // when that was
+	reviewed time.Time
+	told     bool
 }
+
+// debtAt is what is left at some time, if the part has worked until then.
+func (o outage) debtAt(t time.Time) time.Duration { return max(o.debt-t.Sub(o.faulty), 0) }
 
 // Review is to be called each second. It posts the outages that last, and their ends. A part that works only
 // for moments is still out: time at fault adds up, and time at work pays it off. Whoever was told of an outage
@@ -33,6 +43,7 @@ func (n *Notifier) Review(parts []Part) {
 		for _, p := range parts {
 			sender.review(p, n.dir)
 		}
+		maps.DeleteFunc(sender.outages, func(_ string, o outage) bool { return time.Since(o.reviewed) > memory })
 		if sender.place == 0 && len(sender.outages) == 0 && sender.queue.Stats().Waiting == 0 {
 			sender.close(context.Background())
 			delete(n.senders, key)
@@ -42,26 +53,36 @@ func (n *Notifier) Review(parts []Part) {
 
 func (s *sender) review(p Part, dir string) {
 	t := s.target()
-	o := s.outages[p.Name]
+	o, known := s.outages[p.Name]
+	now := time.Now()
 	wanted := s.place > 0 && p.Target != s.place && (p.Camera == "" || t.WantsCamera(p.Camera))
-	if p.Fault != "" && (wanted || o.told) {
-		o.debt += time.Second
-		if !p.Since.IsZero() {
-			o.debt = max(o.debt, time.Since(p.Since))
+	faulty := p.Fault != "" && (wanted || o.told)
+	if !faulty && !known {
+		return
+	}
+	if faulty {
+		began := now.Add(-time.Second)
+		if !p.Since.IsZero() && p.Since.Before(began) {
+			began = p.Since
 		}
-	} else {
-		o.debt -= time.Second
+		if began.Before(o.faulty) { // it has been counted up to then
+			began = o.faulty
+		}
+		o.debt = o.debtAt(began) + now.Sub(began)
+		o.faulty = now
 	}
 	o.debt = min(o.debt, t.Outage)
+	o.reviewed = now
 
-	notice := Notice{At: time.Now().UTC(), Camera: p.Camera}
+	notice := Notice{At: now.UTC(), Camera: p.Camera}
 	switch {
-	case !o.told && o.debt == t.Outage:
+	case !o.told && faulty && o.debt == t.Outage:
 		o.told = true
 		notice.Type = Outage
 		notice.Text = p.Name + " is out of order: " + p.Fault
 		s.send(notice, dir)
-	case o.told && o.debt <= 0:
+	case o.told && o.debtAt(now) == 0:
+		o.told = false
 		notice.Type = Recovery
 		notice.Text = p.Name + " works again"
 		if p.Remark != "" {
@@ -69,9 +90,8 @@ func (s *sender) review(p Part, dir string) {
 		}
 		s.send(notice, dir)
 	}
-	if o.debt > 0 {
-		s.outages[p.Name] = o
-	} else {
+	s.outages[p.Name] = o
+	if !o.told && now.Sub(o.faulty) > t.Outage+memory { // no fault is noticed so late that this could still count
 		delete(s.outages, p.Name)
 	}
 }

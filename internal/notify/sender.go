@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"log/slog"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,7 @@ type sender struct {
 	spool    *spool
 	queue    *queue.Queue[pending]
 	settings atomic.Pointer[senderSettings]
+	failure  atomic.Pointer[failure] // of the last try, if it failed
 
 	place   int               // among the targets, from 1; 0 once it has left the configuration
 	outages map[string]outage // by the part's name
@@ -32,11 +34,17 @@ type senderSettings struct {
 	log *slog.Logger
 }
 
+// failure counts only for as long as the target is as it was.
+type failure struct {
+	target Target
+	err    error
+}
+
 func newSender(key string, spool *spool) *sender {
 	s := &sender{key: key, spool: spool, outages: map[string]outage{}}
 	s.queue = queue.New(queue.Options[pending]{
 		Size: maxQueued, RetryFor: retryFor, MaxPause: 30 * time.Second,
-		Deliver: func(ctx context.Context, p pending) error { return s.target().Post(ctx, p.Notice) },
+		Deliver: s.post,
 		OnRetry: func(err error) { s.log().Warn("cannot notify; trying again", "error", err) },
 		OnDone: func(p pending, err error) {
 			spool.remove(p)
@@ -58,9 +66,20 @@ func (s *sender) log() *slog.Logger { return s.settings.Load().log }
 
 func (s *sender) send(n Notice, dir string) { s.queue.Push(s.spool.add(n, dir, s.key)) }
 
+func (s *sender) post(ctx context.Context, p pending) error {
+	t := s.target()
+	err := t.Post(ctx, p.Notice)
+	if err != nil {
+		s.failure.Store(&failure{t, err})
+	} else {
+		s.failure.Store(nil)
+	}
+	return err
+}
+
 func (s *sender) fault() string {
-	if err := s.queue.Stats().Fault; err != nil {
-		return err.Error()
+	if f := s.failure.Load(); f != nil && reflect.DeepEqual(f.target, s.target()) {
+		return f.err.Error()
 	}
 	return ""
 }

@@ -37,8 +37,6 @@ type Stats struct {
 	Shed    int `json:"shed"`
 	// Busy is how long the item under way has taken so far.
 	Busy time.Duration `json:"-"`
-	// Fault is the error of the last try.
-	Fault error `json:"-"`
 }
 
 // Queue is a bounded queue with a goroutine that empties it. Its methods may be called from any goroutine.
@@ -53,7 +51,6 @@ type Queue[T any] struct {
 	progress         chan struct{} // closed and replaced when an item is finished
 	began            time.Time     // of the item under way, if there is one
 	shed             int
-	fault            error
 }
 
 // New starts a queue, which must be closed.
@@ -106,7 +103,7 @@ func (q *Queue[T]) add(item T) (shed T, full bool) {
 func (q *Queue[T]) Stats() Stats {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	s := Stats{Waiting: q.pushed - q.finished, Shed: q.shed, Fault: q.fault}
+	s := Stats{Waiting: q.pushed - q.finished, Shed: q.shed}
 	if !q.began.IsZero() {
 		s.Busy = time.Since(q.began)
 	}
@@ -167,13 +164,7 @@ func (q *Queue[T]) take() (item T, found bool) {
 }
 
 func (q *Queue[T]) deliver(ctx context.Context, item T) error {
-	try := func() (struct{}, error) {
-		err := q.options.Deliver(ctx, item)
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.fault = err
-		return struct{}{}, err
-	}
+	try := func() (struct{}, error) { return struct{}{}, q.options.Deliver(ctx, item) }
 	failures := 0
 	onFailure := func(err error, _ time.Duration) {
 		failures++

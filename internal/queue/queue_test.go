@@ -62,12 +62,10 @@ func TestFailuresAreTriedAgainForATime(t *testing.T) {
 		for _, item := range []string{"late", "refused", "never", "last"} {
 			q.Push(item)
 		}
-		time.Sleep(time.Second)
-		failing := q.Stats().Fault
 		q.Close(t.Context())
 		want := []string{"retry", "late <nil>", "refused no", "retry", "never busy", "last <nil>"}
-		if !slices.Equal(story, want) || failing == nil || q.Stats().Fault != nil {
-			t.Errorf("got %q, with the fault %v and then %v", story, failing, q.Stats().Fault)
+		if !slices.Equal(story, want) {
+			t.Errorf("got %q, want %q", story, want)
 		}
 	})
 }

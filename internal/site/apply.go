@@ -67,8 +67,9 @@ func (s *Site) watch(reason event.Reason) {
 	wanted := slices.DeleteFunc(slices.Clone(cfg.Cameras), func(c config.Camera) bool {
 		return !setup.Source(c).Live() || cfg.Cluster != "" && !s.share.assigned(c.Name)
 	})
+	live := s.active.Coverage()
 	for _, name := range s.cameras.set(s.active, wanted, reason) {
-		if !cfg.HasCamera(name) {
+		if _, stays := live[name]; !stays {
 			s.publishStatus(event.Status{Camera: name, State: event.Offline, Reason: "removed", Detail: "it is no longer in the configuration"})
 		}
 	}
@@ -107,6 +108,9 @@ func targetsOnlyIn(cfg, other config.Config) (names []string) {
 		if !slices.ContainsFunc(other.Notify, func(n config.Notify) bool { return n.URL == target.URL }) {
 			names = append(names, fmt.Sprint("notify ", i+1))
 		}
+	}
+	if cfg.Ping.URL != "" && other.Ping.URL == "" {
+		names = append(names, "ping")
 	}
 	return names
 }

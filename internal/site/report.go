@@ -41,6 +41,7 @@ type Report struct {
 	Busy time.Duration `json:"-"`
 
 	diskSince time.Time
+	elsewhere []string // the cameras that are sound on other workers
 }
 
 // Report returns the present health. It waits for nothing.
@@ -60,10 +61,10 @@ func (s *Site) Report() Report {
 			r.Notify[i+1] = fault
 		}
 	}
-	if !state.owns() {
-		r.Cluster = "this worker has no lease, so it watches no camera; check that NATS has a leader"
-	} else if state.worker != nil {
-		r.Unwatched = state.worker.unwatched()
+	if w := state.worker; w != nil {
+		r.Cluster = w.fault()
+		r.Unwatched = w.unwatched()
+		r.elsewhere = w.soundElsewhere(state)
 	}
 	for name, c := range state.Cameras {
 		r.Cameras[name] = c.Health()
@@ -95,6 +96,9 @@ func (r Report) parts(targets int) []notify.Part {
 	}
 	for _, name := range r.Unwatched {
 		parts = append(parts, notify.Part{Name: "Camera " + name, Camera: name, Fault: noRoom})
+	}
+	for _, name := range r.elsewhere { // so that an outage which was told here gets its recovery
+		parts = append(parts, notify.Part{Name: "Camera " + name, Camera: name})
 	}
 	for name, h := range r.Cameras {
 		p := notify.Part{Name: "Camera " + name, Camera: name, Since: h.BlindSince}

@@ -137,6 +137,28 @@ func (w *worker) status() *cluster.Status {
 	return &cluster.Status{Cluster: w.config.Cluster, Workers: []cluster.WorkerStatus{}, Unwatched: []string{}}
 }
 
+// fault says why the worker can watch nothing, if so.
+func (w *worker) fault() string {
+	switch {
+	case !w.owns():
+		return "this worker has no lease, so it watches no camera; check that NATS has a leader"
+	case !w.status().Configured:
+		return "it has no configuration, so no camera is watched; start the worker that has the file"
+	}
+	return ""
+}
+
+func (w *worker) soundElsewhere(state *State) (cameras []string) {
+	for _, other := range w.status().Workers {
+		for _, name := range other.Cameras {
+			if state.Cameras[name] == nil && other.Troubled[name] == "" && other.Name != w.site.Worker() {
+				cameras = append(cameras, name)
+			}
+		}
+	}
+	return cameras
+}
+
 func (w *worker) sharedEvidence(ctx context.Context, name string) ([]byte, error) {
 	s := w.session.Load()
 	if s == nil || s.evidence.Load() == nil {
