@@ -16,6 +16,7 @@ type Zone struct {
 
 // View is a clip as seen through one crop.
 type View struct {
+	// Crop is not to be changed. Views are told apart by its ID, and not by its address.
 	*video.Crop
 	// Frames has one for each of the clip's.
 	Frames []*video.Frame
@@ -45,11 +46,12 @@ func (r *recent[T]) turn() { r.now, r.before = map[*video.Frame]T{}, r.now }
 func (r *recent[T]) get(f *video.Frame, make func() T) T {
 	v, ok := r.now[f]
 	if !ok {
-		if v, ok = r.before[f]; !ok {
-			v = make()
-		}
-		r.now[f] = v
+		v, ok = r.before[f]
 	}
+	if !ok {
+		v = make()
+	}
+	r.now[f] = v
 	return v
 }
 
@@ -83,7 +85,8 @@ func (l *lens) view(frames []*video.Frame) View {
 	l.changes.turn()
 	v := View{Crop: l.crop, Motion: make([]Motion, len(frames)-1)}
 	for i, f := range frames {
-		if v.Frames = append(v.Frames, l.resized(f)); i > 0 && f != frames[i-1] {
+		v.Frames = append(v.Frames, l.resized(f))
+		if i > 0 && f != frames[i-1] {
 			v.Motion[i-1] = l.changes.get(f, func() change { return compare(v.Frames[i-1], v.Frames[i]) }).Motion
 		}
 	}
@@ -143,7 +146,8 @@ func (v *viewer) views(frames, all []*video.Frame) (views []View) {
 			return !slices.ContainsFunc(zooms, func(l *lens) bool { return l.crop.Box.Contains(r) })
 		})
 		for _, l := range zooms {
-			lenses, views = append(lenses[:len(lenses):len(lenses)], l), append(views, l.view(frames))
+			lenses = append(slices.Clip(lenses), l)
+			views = append(views, l.view(frames))
 		}
 	}
 	if v.Flow {

@@ -28,7 +28,8 @@ func Slug(name string) string {
 			if !inWord && len(slug) > 0 {
 				longer = append(longer, '-')
 			}
-			if longer = utf8.AppendRune(longer, r); len(longer) > maxSlug {
+			longer = utf8.AppendRune(longer, r)
+			if len(longer) > maxSlug {
 				break
 			}
 			slug = longer

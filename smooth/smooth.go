@@ -138,8 +138,11 @@ func (s *Smoother) replace(rules []Rule) (ends []Change) {
 	tracks := make([][]*track, len(rules))
 	for _, t := range slices.Concat(s.tracks...) {
 		if at := slices.IndexFunc(rules, func(r Rule) bool { return r.Name == t.Name }); at >= 0 {
-			t.Rule, t.event.Rule, tracks[at] = &rules[at], at, append(tracks[at], t)
-		} else if t.event.Retired = true; t.open {
+			t.Rule = &rules[at]
+			t.event.Rule = at
+			tracks[at] = append(tracks[at], t)
+		} else if t.open {
+			t.event.Retired = true
 			ends = t.end(ends)
 		}
 	}
@@ -180,7 +183,8 @@ func (s *Smoother) assign(rule int, views []View) {
 		count := 0
 		for _, t := range s.tracks[rule] {
 			if t.event.Box.Overlaps(v.Box) {
-				if count++; under == nil || t.event.ID == v.ID {
+				count++
+				if under == nil || t.event.ID == v.ID {
 					under = t
 				}
 			}

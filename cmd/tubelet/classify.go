@@ -32,7 +32,8 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 		}
 		for _, video := range c.Videos {
 			s := ingest.Source{URL: video}
-			if sources = append(sources, s); s.Live() {
+			sources = append(sources, s)
+			if s.Live() {
 				return fmt.Errorf("%s is not a file; use tubelet run for streams", s)
 			}
 		}

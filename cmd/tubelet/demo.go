@@ -50,7 +50,8 @@ func (c *demoCommand) load(data string) (config.Config, error) {
 		camera := config.Camera{Name: demoCamera, URL: c.source(), Loop: true, IgnoreTamper: config.TamperKinds} // a webcam is moved about
 		cfg.Ping.URL = ""
 		cfg.Cameras, cfg.Notify, cfg.HomeAssistant, cfg.Clip.Hop = []config.Camera{camera}, nil, config.HomeAssistant{}, 250*time.Millisecond
-		if cfg.Examples = ""; c.NATS == "" { // a site's configuration lends its actions, and is not written to
+		cfg.Examples = ""
+		if c.NATS == "" { // a site's configuration lends its actions, and is not written to
 			cfg.NATS = config.Default().NATS
 		}
 		cfg.Data, cfg.Evidence.Keep, cfg.NATS.Listen, cfg.Web.Listen = data, c.Data != "", "127.0.0.1:0", cmp.Or(c.Listen, "127.0.0.1:0")

@@ -49,7 +49,8 @@ type modelFlags struct {
 
 // settings reads the configuration, lets each override change it, and checks the result.
 func (f commonFlags) settings(overrides ...func(*config.Config) error) (cfg config.Config, err error) {
-	if cfg = config.Default(); f.Config != "" {
+	cfg = config.Default()
+	if f.Config != "" {
 		cfg, err = config.Load(f.Config)
 	}
 	for _, override := range overrides {
@@ -90,7 +91,8 @@ func (f actionFlags) applyActions(cfg *config.Config) (err error) {
 	}
 	cfg.Actions, cfg.AlsoDefaults = nil, false
 	for _, words := range f.Action {
-		if words = strings.TrimSpace(words); words == "" {
+		words = strings.TrimSpace(words)
+		if words == "" {
 			return errors.New(`--action is empty; give words, such as "riding a bike"`)
 		}
 		cfg.Actions = append(cfg.Actions, config.Action{Name: words})

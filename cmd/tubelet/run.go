@@ -32,7 +32,8 @@ type runCommand struct {
 
 func (c *runCommand) load() (config.Config, error) {
 	cfg, err := c.site()
-	switch cfg.Cluster = c.Cluster; {
+	cfg.Cluster = c.Cluster
+	switch {
 	case err != nil:
 		return cfg, err
 	case c.Worker != "" && event.Slug(c.Worker) == "" || c.Capacity < 0 || c.Capacity > 1000:

@@ -50,8 +50,8 @@ func (o *Observer) Observe(v clipper.View, r infer.Reading) Observation {
 			c.Frames = append(c.Frames, o.frames[at])
 		} else if i > 0 && e == r.Frames[i-1] {
 			c.Frames = append(c.Frames, c.Frames[i-1])
-		} else if c.Frames = append(c.Frames, &Frame{Vector: kernel.Normalize(e.Vector)}); o.Grid {
-			c.Frames[i].Cells = pool(e)
+		} else {
+			c.Frames = append(c.Frames, o.newFrame(e))
 		}
 	}
 	o.encodings, o.frames = r.Frames, c.Frames
@@ -62,6 +62,14 @@ func (o *Observer) Observe(v clipper.View, r infer.Reading) Observation {
 		c.Flow = observeFlow(v.Flow, r.Frames)
 	}
 	return c
+}
+
+func (o *Observer) newFrame(e *infer.Encoding) *Frame {
+	f := &Frame{Vector: kernel.Normalize(e.Vector)}
+	if o.Grid {
+		f.Cells = pool(e)
+	}
+	return f
 }
 
 func pool(e *infer.Encoding) (grid [][]float32) {

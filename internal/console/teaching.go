@@ -53,7 +53,8 @@ func (c *Console) learn() {
 	}
 	c.teaching.mu.Lock()
 	defer c.teaching.mu.Unlock()
-	if c.teaching.lesson = (lesson{Outcome: &outcome}); err != nil {
+	c.teaching.lesson = lesson{Outcome: &outcome}
+	if err != nil {
 		c.teaching.lesson = lesson{Error: err.Error()}
 	}
 }

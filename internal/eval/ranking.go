@@ -52,7 +52,8 @@ func Rank(ctx context.Context, p *watch.Pipeline, views classify.Views, videos [
 	})
 	r := Ranking{Videos: len(outcomes), Views: views.String()}
 	for _, o := range outcomes {
-		if r.MultiplyAdds += o.multiplyAdds / r.Videos; o.rank < 5 {
+		r.MultiplyAdds += o.multiplyAdds / r.Videos
+		if o.rank < 5 {
 			r.Top5++
 		}
 		if o.rank == 0 {

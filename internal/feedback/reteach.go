@@ -63,7 +63,8 @@ func (f Folder) lesson(plan *setup.Plan, cfg config.Config) (videos []dataset.Vi
 	all, err := f.videos()
 	names := plan.All.Names()
 	for _, folder := range append(dataset.Actions(all), dataset.None) {
-		own, name := slices.DeleteFunc(slices.Clone(all), func(v dataset.Video) bool { return v.Action != folder }), folder
+		own := slices.DeleteFunc(slices.Clone(all), func(v dataset.Video) bool { return v.Action != folder })
+		name := folder
 		var a score.Entry
 		if i := action.Find(names, folder); i >= 0 && folder != dataset.None {
 			a, name = plan.All.Entries[i], names[i]
@@ -94,7 +95,8 @@ func (f Folder) lesson(plan *setup.Plan, cfg config.Config) (videos []dataset.Vi
 func (f Folder) Teach(ctx context.Context, plan *setup.Plan, cfg config.Config, always bool) (o Outcome, err error) {
 	videos, left, err := f.lesson(plan, cfg)
 	actions := dataset.Actions(videos)
-	if o.Changes = left; err == nil && len(actions)+len(left) == 0 {
+	o.Changes = left
+	if err == nil && len(actions)+len(left) == 0 {
 		err = errors.New("no action has examples yet; mark some events right, or record some")
 	}
 	if err != nil || len(actions) == 0 {
@@ -122,7 +124,9 @@ func (f Folder) Teach(ctx context.Context, plan *setup.Plan, cfg config.Config, 
 	before := inUse.Measure(scored)
 	for _, name := range actions {
 		c := Change{Action: name, Before: tally(before, name), After: tally(result.Report, name)}
-		if c.Taken = always || f.taughtHere(cfg, name) || c.After.Found >= c.Before.Found && c.After.False <= c.Before.False; c.Taken {
+		asGood := c.After.Found >= c.Before.Found && c.After.False <= c.Before.False
+		c.Taken = always || f.taughtHere(cfg, name) || asGood
+		if c.Taken {
 			o.File = lesson.Out
 		} else {
 			c.Reason = "what is in use does better; mark more events"

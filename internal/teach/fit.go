@@ -50,7 +50,8 @@ func (f *fitter) fit(ctx context.Context, a *temporal.Architecture) (m *taught.M
 	clips, still := make([]int, len(f.actions)+1), make([]int, len(f.actions)+1)
 	for _, b := range f.narrowed[finder] {
 		for _, c := range b.clips {
-			if clips[b.class]++; c.Still() {
+			clips[b.class]++
+			if c.Still() {
 				still[b.class]++
 			}
 		}
