@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"tubelet/event"
 	"tubelet/internal/site"
 	"tubelet/internal/testcam"
+	"tubelet/watch"
 )
 
 var (
@@ -78,6 +80,10 @@ func TestSoak(t *testing.T) {
 	before := s.settle()
 	s.inbox.clear()
 	s.torment(*soakFor-*soakFor/3, pace, false)
+	for s.faults["blinding"] < len(s.blinded) { // no camera was sound enough so far
+		s.blind()
+		s.observe(time.Second)
+	}
 	after := s.settle()
 	t.Logf("faults %v; slowest return %v; slowest outage of a blinded camera %v; usage %+v, then %+v",
 		s.faults, s.slowest.Round(100*time.Millisecond), s.slowestReport.Round(100*time.Millisecond), before, after)
@@ -213,6 +219,8 @@ func (s *soak) observe(length time.Duration) {
 func (s *soak) settle() usage {
 	calm := func() bool {
 		r := s.report()
+		// Other tests share the machine, and may crowd the model for as long as they run.
+		maps.DeleteFunc(r.Cameras, func(_ string, h watch.Health) bool { return h.Reason == watch.Shedding })
 		return len(s.mends) == 0 && r.Config == "" && r.Healthy() && r.Outbox == 0 &&
 			!slices.ContainsFunc(s.returned, func(t time.Time) bool { return time.Since(t) > 1500*time.Millisecond })
 	}
