@@ -45,14 +45,12 @@ func (s *Site) activate(plan *setup.Plan, announce bool) {
 	s.configureAlarms()
 	s.publishState()
 	s.connectBridge(s.active.Config)
-	if announce {
-		s.serveConsole()
-	}
 	if old != nil && old != s.active {
 		s.logChanges(old, s.active)
 	}
 	s.watch(event.ReasonReload)
 	s.publishState()
+	s.serveConsole() // only now, or /health would answer for no cameras
 	if announce && s.options.OnStart != nil {
 		s.options.OnStart(s)
 	}
