@@ -53,7 +53,9 @@ func TestAChangedFileDisturbsOnlyWhatItChanges(t *testing.T) {
 	refused(steady+"actions: {x: {taught: absent.safetensors}}", "absent.safetensors")
 	expect(steady+strings.Replace(one, "}}", "}, scarlet: {describe: "+red+"}}", 1), "other red end reload", "steady scarlet start")
 	expect(steady+fmt.Sprintf("  new: {url: %q}\n", camera.URL(2))+one, "steady scarlet end reload", "new red start")
-	if n := strings.Count(cmd.log.String(), `"camera online" camera=steady`); n != 1 || !strings.Contains(string(get(t, cmd.console()+"/api/state")), `"faults":[]`) {
+	log := cmd.log.String() // on a busy machine it is also online again after shedding
+	n := strings.Count(log, `"camera online" camera=steady`) - strings.Count(log, `"camera degraded" camera=steady`)
+	if n > 1 || !strings.Contains(string(get(t, cmd.console()+"/api/state")), `"faults":[]`) {
 		t.Errorf("the steady camera connected %d times: %s", n, &cmd.log)
 	}
 

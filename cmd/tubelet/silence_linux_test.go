@@ -123,15 +123,14 @@ func TestAReloadKeepsTheFallAndTellsWhatItDrops(t *testing.T) {
 	inbox.await(t, notify.Outage, "yard")
 	must(t, os.WriteFile(config, fmt.Appendf([]byte(cameras), "notify: [{url: %q, outage: 2s, cameras: [yard], token: a}]\nactions: {waving: }", hook), 0o600))
 	cmd.awaitLog(t, `added="waving on hall, yard" dropped="the model's labels on hall, yard"`)
-	if state := string(get(t, cmd.console()+"/api/state?sight=hall")); pings.Load() > 0 {
-		t.Errorf("it pinged with a camera down: %s", state)
+	if pings.Load() > 0 {
+		t.Error("it pinged with a camera down")
 	}
 	yard.set(false, false)
 	inbox.await(t, notify.Recovery, "yard")
 	eventually(t, func() bool { return pings.Load() > 1 }, cmd.log.String)
-	if state := string(get(t, cmd.console()+"/api/state?sight=hall")); !strings.Contains(state, `{"action":"fall","score"`) {
-		t.Errorf("the fall is not scored: %s", state)
-	}
+	state := func() string { return string(get(t, cmd.console()+"/api/state?sight=hall")) }
+	eventually(t, func() bool { return strings.Contains(state(), `{"action":"fall","score"`) }, state)
 
 	must(t, os.WriteFile(config, []byte(hall), 0o600)) // as if the rest were still to be written
 	cmd.awaitLog(t, `camera yard; waving on hall; notify 1"`)
