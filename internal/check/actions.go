@@ -25,8 +25,8 @@ func model(ctx context.Context, cfg config.Config, progress io.Writer) []Result 
 	if err != nil {
 		return []Result{result("model", "", err)}
 	}
-	loaded := fmt.Sprintf("loaded for %d actions, on %s kernels and %d threads", len(plan.All.Entries), kernel.Active(), engine.Lanes)
-	results := []Result{result("model", strings.Join(append([]string{loaded}, plan.Caveats()...), ". "), nil)}
+	loaded := fmt.Sprintf("loaded for %d actions, on %s kernels and %d threads.", len(plan.All.Entries), kernel.Active(), engine.Lanes)
+	results := []Result{result("model", strings.Join(append([]string{loaded}, plan.Caveats()...), " "), nil)}
 	for _, c := range cfg.Cameras {
 		results = append(results, result("watching "+c.Name, routes(plan, c), nil))
 	}

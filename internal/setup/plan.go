@@ -115,7 +115,7 @@ func (p *Plan) Caveats() (sentences []string) {
 		}
 	}
 	if len(without) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Falls are not watched for on %s, whose own lists leave them out.", notify.Abridge(without, ", ")))
+		sentences = append(sentences, fmt.Sprintf("Falls are not watched for on %s, as a camera's own list of actions is all that it watches for.", notify.Abridge(without, ", ")))
 	}
 	return sentences
 }
