@@ -63,10 +63,15 @@ func New[T any](o Options[T]) *Queue[T] {
 
 // Each starts a queue for a receiver that cannot fail.
 func Each[T any](size int, receive func(T)) *Queue[T] {
-	return New(Options[T]{Size: size, Deliver: func(_ context.Context, item T) error {
+	return New(Options[T]{Size: size, Deliver: Infallible(receive)})
+}
+
+// Infallible makes an Options.Deliver of a receiver that cannot fail.
+func Infallible[T any](receive func(T)) func(context.Context, T) error {
+	return func(_ context.Context, item T) error {
 		receive(item)
 		return nil
-	}})
+	}
 }
 
 // Push never waits.

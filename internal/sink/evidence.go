@@ -37,12 +37,9 @@ func newEvidence(log *slog.Logger) *Evidence {
 	e := &Evidence{open: map[string]links{}}
 	e.settings.Store(new(EvidenceSettings))
 	e.queue = queue.New(queue.Options[func()]{
-		Size: 100, // each may hold a frame
-		Deliver: func(_ context.Context, write func()) error {
-			write()
-			return nil
-		},
-		OnDone: warnOfShedding[func()]("evidence", log),
+		Size:    100, // each may hold a frame
+		Deliver: queue.Infallible(func(write func()) { write() }),
+		OnDone:  warnOfShedding[func()]("evidence", log),
 	})
 	return e
 }

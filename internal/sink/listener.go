@@ -15,10 +15,7 @@ import (
 func newListener(name string, size int, listen func(event.Event), log *slog.Logger) *queue.Queue[event.Event] {
 	return queue.New(queue.Options[event.Event]{
 		Size: size, Expendable: isUpdate, OnDone: warnOfShedding[event.Event](name, log),
-		Deliver: func(_ context.Context, e event.Event) error {
-			listen(e)
-			return nil
-		},
+		Deliver: queue.Infallible(listen),
 	})
 }
 
